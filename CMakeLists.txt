@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(fftprof VERSION 0.1.0 LANGUAGES CXX)
+
+set(FFTPROF_CUDA AUTO CACHE STRING "Build the GPU worker: AUTO (if there is a toolkit), ON or OFF")
+option(FFTPROF_STATIC "Link Abseil, Protocol Buffers and FFTW statically where archives exist" ON)
+option(FFTPROF_TESTS "Build the tests and benchmarks" OFF)
+option(FFTPROF_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Only workloads/ has loops whose speed matters, and -O1 builds much faster.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+
+# The build tree has the layout of an installed one, so fftprof finds its workers in both.
+set(FFTPROF_WORKER_DIR libexec/fftprof)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FFTPROF_WORKER_DIR})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(workloads)
+add_subdirectory(profiler)
+add_subdirectory(report)
+add_subdirectory(cli)
+if(FFTPROF_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,11 @@
+add_executable(fftprof
+  command_line.cc console.cc doctor.cc main.cc options.cc output.cc report.cc run.cc)
+target_link_libraries(fftprof PRIVATE profiler report CLI11::CLI11)
+set_target_properties(fftprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# CLI11 is slow to optimize, and parses a command line just as fast without.
+set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
+add_dependencies(fftprof fftprof-worker-fftw)
+if(FFTPROF_HAVE_CUDA)
+  add_dependencies(fftprof fftprof-worker-cufft)
+endif()
+install(TARGETS fftprof DESTINATION bin)

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace fftprof {
+
+// Returns the exit status.
+int RunCommandLine(int argc, char** argv);
+
+}  // namespace fftprof

@@ -1,0 +1,94 @@
+#include "cli/options.h"
+
+#include <algorithm>
+#include <limits>
+
+#include <absl/strings/numbers.h>
+
+#include "core/names.h"
+#include "core/spelling.h"
+#include "core/status.h"
+
+namespace fftprof {
+namespace {
+
+absl::Status ApplyLayout(const LayoutFlags& flags, const std::string& side, LayoutSpec& layout) {
+  if (flags.stride) {
+    ASSIGN_OR_RETURN(layout.stride, ParseCount(*flags.stride, "--" + side + "stride"));
+  }
+  if (flags.dist) {
+    ASSIGN_OR_RETURN(layout.dist, ParseCount(*flags.dist, "--" + side + "dist"));
+  }
+  if (flags.embed) {
+    ASSIGN_OR_RETURN(layout.embed,
+                     ParseShape(*flags.embed, side == "i" ? "--inembed" : "--onembed"));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Problem> ProblemFrom(const ProblemFlags& flags, ProblemSpec spec) {
+  if (flags.size) {
+    ASSIGN_OR_RETURN(spec.shape, ParseShape(*flags.size, "--size"));
+  }
+  if (flags.batch) {
+    ASSIGN_OR_RETURN(spec.batch, ParseCount(*flags.batch, "--batch"));
+  }
+  if (flags.type) {
+    ASSIGN_OR_RETURN(spec.type, ParseTransformType(*flags.type));
+  }
+  if (flags.precision) {
+    ASSIGN_OR_RETURN(spec.precision, ParsePrecision(*flags.precision));
+  }
+  spec.in_place |= flags.in_place;
+  spec.inverse |= flags.inverse;
+  RETURN_IF_ERROR(ApplyLayout(flags.input, "i", spec.input));
+  RETURN_IF_ERROR(ApplyLayout(flags.output, "o", spec.output));
+  if (spec.shape.empty()) {
+    return BadInput(
+        "give a size, as in --size 1048576 --batch 64, or a problem, as in c2c-f32-1048576-b64");
+  }
+  return MakeProblem(spec);
+}
+
+absl::StatusOr<int> ParseDevice(const std::string& text) {
+  int device = 0;
+  if (!absl::SimpleAtoi(text, &device) || device < 0) {
+    return BadInput("there is no device '", text, "'; --device takes a GPU's number, from 0");
+  }
+  return device;
+}
+
+absl::StatusOr<pb::Settings> SettingsFrom(const MeasureFlags& flags) {
+  pb::Settings settings;
+  for (const pb::Backend backend : {pb::BACKEND_CUFFT, pb::BACKEND_FFTW}) {
+    if (flags.backend == Name(backend)) settings.set_backend(backend);
+  }
+  for (const pb::CounterMode mode : {pb::COUNTERS_AUTO, pb::COUNTERS_ON, pb::COUNTERS_OFF}) {
+    if (flags.counters == Name(mode)) settings.set_counters(mode);
+  }
+  if (flags.device) {
+    ASSIGN_OR_RETURN(const int device, ParseDevice(*flags.device));
+    settings.set_device(device);
+  }
+  ASSIGN_OR_RETURN(const std::vector<pb::Scenario> scenarios, ParseScenarios(flags.scenarios));
+  for (const pb::Scenario scenario : scenarios) settings.add_scenarios(scenario);
+  if (flags.cpu_threads) {
+    ASSIGN_OR_RETURN(const int64_t threads, ParseCount(*flags.cpu_threads, "--cpu-threads"));
+    settings.set_cpu_threads(
+        static_cast<int>(std::min<int64_t>(threads, std::numeric_limits<int>::max())));
+  }
+  double seconds = 0;
+  if (!absl::SimpleAtod(flags.cpu_plan_seconds, &seconds) || !(seconds >= 0 && seconds <= 86400)) {
+    return BadInput("--cpu-plan-seconds '", flags.cpu_plan_seconds,
+                    "' is not a time from 0 to 86400");
+  }
+  settings.set_cpu_plan_limit_s(seconds);
+  settings.set_cpu_baseline(!flags.no_cpu);
+  settings.set_recalibrate(flags.recalibrate);
+  settings.set_anonymous(flags.anonymous);
+  return settings;
+}
+
+}  // namespace fftprof

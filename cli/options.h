@@ -1,0 +1,52 @@
+// Flags as typed, and their meaning. Values stay text here so that errors are in fftprof's words.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "core/capture.pb.h"
+#include "core/problem_spec.h"
+
+namespace fftprof {
+
+using Flag = std::optional<std::string>;
+
+struct LayoutFlags {
+  Flag stride;
+  Flag dist;
+  Flag embed;
+};
+
+struct ProblemFlags {
+  Flag size;
+  Flag batch;
+  Flag type;
+  Flag precision;
+  bool in_place = false;
+  bool inverse = false;
+  LayoutFlags input;
+  LayoutFlags output;
+};
+
+struct MeasureFlags {
+  std::string backend = "auto";
+  Flag device;
+  std::string scenarios = "first_call,resident,round_trip,round_trip_pinned";
+  std::string counters = "auto";
+  bool no_cpu = false;
+  Flag cpu_threads;
+  std::string cpu_plan_seconds = "1";
+  bool recalibrate = false;
+  bool anonymous = false;
+};
+
+// The flags that were given, laid over `spec`.
+absl::StatusOr<Problem> ProblemFrom(const ProblemFlags& flags, ProblemSpec spec);
+
+absl::StatusOr<pb::Settings> SettingsFrom(const MeasureFlags& flags);
+
+absl::StatusOr<int> ParseDevice(const std::string& text);
+
+}  // namespace fftprof

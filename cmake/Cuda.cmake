@@ -1,0 +1,40 @@
+# Sets FFTPROF_HAVE_CUDA when there is a toolkit with all that the GPU worker needs.
+set(FFTPROF_HAVE_CUDA OFF)
+if(NOT FFTPROF_CUDA)
+  return()
+endif()
+
+find_package(CUDAToolkit 12.0 QUIET)
+if(CUDAToolkit_FOUND)
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
+  find_library(CUPTI_LIBRARY cupti HINTS ${CUDAToolkit_LIBRARY_DIR} ${toolkit}/extras/CUPTI/lib64)
+  find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${toolkit}/extras/CUPTI/include)
+  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "")
+  endif()
+endif()
+
+if(NOT (CUDAToolkit_FOUND AND TARGET CUDA::cufft AND CUPTI_LIBRARY AND CUPTI_INCLUDE_DIR))
+  set(missing "No CUDA toolkit of version 12 or later with cuFFT and CUPTI was found")
+  if(NOT FFTPROF_CUDA STREQUAL AUTO)
+    message(FATAL_ERROR "${missing}. Put its nvcc on PATH, or set CUDAToolkit_ROOT.")
+  endif()
+  message(NOTICE "${missing}: this build profiles only FFTW on the CPU.")
+  return()
+endif()
+
+# Code for every GPU generation that this toolkit knows. It is passed as a flag because CMake's own
+# list lags behind the toolkits.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES OFF CACHE STRING "")
+endif()
+enable_language(CUDA)
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  string(APPEND CMAKE_CUDA_FLAGS " -arch=all-major -Wno-deprecated-gpu-targets")
+endif()
+set(CMAKE_CUDA_STANDARD 17)
+
+add_library(cupti INTERFACE)
+target_include_directories(cupti SYSTEM INTERFACE ${CUPTI_INCLUDE_DIR})
+target_link_libraries(cupti INTERFACE ${CUPTI_LIBRARY})
+set(FFTPROF_HAVE_CUDA ON)

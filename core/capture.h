@@ -1,0 +1,53 @@
+// A capture in memory, and reading one from a file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+
+#include "core/capture.pb.h"
+
+namespace fftprof {
+
+inline constexpr absl::string_view kCaptureMagic(
+    "\x89"
+    "FFTPROF",
+    8);
+inline constexpr uint32_t kCaptureVersion = 1;
+
+// Every record in it has passed Validate (core/validate.h), and each measurement's device is
+// described.
+struct Capture {
+  std::string path;
+  pb::Run run;
+  std::optional<pb::Gpu> gpu;
+  std::optional<pb::Cpu> cpu;
+  std::vector<pb::Roofs> roofs;
+  std::vector<pb::Measurement> measurements;
+  std::vector<pb::Failure> failures;
+  bool complete = false;  // The end record was seen.
+};
+
+// Refuses a record that is invalid or out of order, and skips one of an unknown kind.
+absl::Status AddRecord(pb::Record record, Capture& capture);
+
+// A capture that was cut short yields its whole records. Errors name the file.
+absl::StatusOr<Capture> ReadCapture(const std::string& path);
+
+// Whether a regular file starts as captures do.
+bool IsCaptureFile(const std::string& path);
+
+// Empty when the capture does not describe that device.
+const std::string& DeviceName(const Capture& capture, pb::Backend backend);
+
+// Null when absent.
+const pb::Roofs* FindRoofs(const Capture& capture, const pb::Measurement& measurement);
+const pb::Timing* FindTiming(const pb::Measurement& measurement, pb::Scenario scenario);
+
+bool Wants(const pb::Settings& settings, pb::Scenario scenario);
+
+}  // namespace fftprof

@@ -1,0 +1,98 @@
+#include "core/capture_writer.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <utility>
+
+#include "core/frame.h"
+#include "core/status.h"
+
+namespace fftprof {
+namespace {
+
+namespace fs = std::filesystem;
+
+FileDescriptor OpenNew(const std::string& path) {
+  return FileDescriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+}
+
+absl::Status Unwritable(const std::string& path, const std::string& cause) {
+  return BadInput("cannot write the capture ", path, ": ", cause, "; choose another with -o");
+}
+
+}  // namespace
+
+CaptureWriter::CaptureWriter(FileDescriptor file, std::string path, bool created)
+    : file_(std::move(file)), created_(created), capture_{.path = std::move(path)} {}
+
+absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Start(FileDescriptor file,
+                                                                    const std::string& path,
+                                                                    bool created) {
+  if (!file.valid()) return Unwritable(path, SystemError());
+  std::unique_ptr<CaptureWriter> writer(new CaptureWriter(std::move(file), path, created));
+  const absl::Status written =
+      WriteAll(writer->file_.get(), absl::StrCat(kCaptureMagic, EncodeUint32(kCaptureVersion)));
+  if (!written.ok()) return Unwritable(path, Message(written));
+  return writer;
+}
+
+absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Create(const std::string& path) {
+  std::error_code error;
+  const fs::file_status existing = fs::status(path, error);
+  if (!fs::exists(existing)) return Start(OpenNew(path), path, true);
+  if (!fs::is_regular_file(existing)) {
+    return Start(FileDescriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)), path, false);
+  }
+  if (access(path.c_str(), W_OK) != 0) return Unwritable(path, SystemError());
+  if (fs::file_size(path, error) > 0 && !IsCaptureFile(path)) {
+    return Unwritable(path, "it exists and is not a capture");
+  }
+  const std::string target =
+      fs::is_symlink(path, error) ? fs::canonical(path, error).string() : path;
+  ASSIGN_OR_RETURN(std::unique_ptr<CaptureWriter> writer, CreateFresh(target + ".partial"));
+  writer->replaces_ = target;
+  return writer;
+}
+
+absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::CreateFresh(const std::string& stem) {
+  for (int number = 1;; ++number) {
+    const std::string path =
+        absl::StrCat(stem, number == 1 ? "" : absl::StrCat("-", number), ".fftprof");
+    FileDescriptor file = OpenNew(path);
+    if (file.valid() || errno != EEXIST) return Start(std::move(file), path, true);
+  }
+}
+
+CaptureWriter::~CaptureWriter() {
+  if (created_ && !capture_.complete && capture_.measurements.empty()) {
+    unlink(capture_.path.c_str());
+  }
+}
+
+absl::Status CaptureWriter::Write(absl::string_view bytes) {
+  return WithContext(absl::StrCat("cannot write the capture ", capture_.path),
+                     WriteAll(file_.get(), bytes));
+}
+
+absl::Status CaptureWriter::Append(pb::Record record) {
+  const std::string frame = EncodeFrame(record.SerializeAsString());
+  RETURN_IF_ERROR(AddRecord(std::move(record), capture_));
+  return Write(frame);
+}
+
+absl::Status CaptureWriter::Finish() {
+  pb::Record end;
+  end.mutable_end();
+  RETURN_IF_ERROR(Append(std::move(end)));
+  if (replaces_.empty() || !capture_.failures.empty()) return absl::OkStatus();
+  if (fsync(file_.get()) != 0 || rename(capture_.path.c_str(), replaces_.c_str()) != 0) {
+    return Failed("cannot replace ", replaces_, ": ", SystemError());
+  }
+  capture_.path = replaces_;
+  return absl::OkStatus();
+}
+
+}  // namespace fftprof

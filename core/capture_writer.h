@@ -1,0 +1,49 @@
+// Writes a capture record by record, so that a killed run leaves a readable prefix.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "core/capture.h"
+#include "core/files.h"
+
+namespace fftprof {
+
+// An existing capture is replaced only by a finished one; until then the new one grows beside it.
+// If the writer is destroyed unfinished and holds no measurement, its file is removed.
+class CaptureWriter {
+ public:
+  // Refuses to replace a file that is not a capture.
+  static absl::StatusOr<std::unique_ptr<CaptureWriter>> Create(const std::string& path);
+
+  // Takes the first free name of STEM.fftprof, STEM-2.fftprof and so on.
+  static absl::StatusOr<std::unique_ptr<CaptureWriter>> CreateFresh(const std::string& stem);
+
+  CaptureWriter(const CaptureWriter&) = delete;
+  CaptureWriter& operator=(const CaptureWriter&) = delete;
+  ~CaptureWriter();
+
+  absl::Status Append(pb::Record record);
+
+  // Ends the capture, and moves it into place unless it records a failure.
+  absl::Status Finish();
+
+  // What was written, and under which name it stands now.
+  const Capture& capture() const { return capture_; }
+
+ private:
+  CaptureWriter(FileDescriptor file, std::string path, bool created);
+  static absl::StatusOr<std::unique_ptr<CaptureWriter>> Start(FileDescriptor file,
+                                                              const std::string& path,
+                                                              bool created);
+  absl::Status Write(absl::string_view bytes);
+
+  FileDescriptor file_;
+  bool created_;
+  std::string replaces_;
+  Capture capture_;
+};
+
+}  // namespace fftprof

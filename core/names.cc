@@ -1,0 +1,50 @@
+#include "core/names.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include "core/status.h"
+
+namespace fftprof {
+namespace {
+
+// Indexed by scenario number, from 1.
+constexpr std::array kScenarioNames = {"first_call", "resident", "round_trip", "round_trip_pinned"};
+static_assert(kScenarioNames.size() == pb::Scenario_MAX);
+
+}  // namespace
+
+const char* Name(pb::Backend backend) { return backend == pb::BACKEND_CUFFT ? "cufft" : "fftw"; }
+
+const char* Name(pb::Scenario scenario) { return kScenarioNames.at(scenario - 1); }
+
+const char* Name(pb::CounterMode mode) {
+  if (mode == pb::COUNTERS_AUTO) return "auto";
+  return mode == pb::COUNTERS_ON ? "on" : "off";
+}
+
+absl::StatusOr<std::vector<pb::Scenario>> ParseScenarios(absl::string_view list) {
+  std::set<pb::Scenario> scenarios;
+  for (const absl::string_view typed : absl::StrSplit(list, ',')) {
+    const std::string name =
+        absl::StrReplaceAll(absl::AsciiStrToLower(absl::StripAsciiWhitespace(typed)), {{"-", "_"}});
+    const auto* found = std::find(kScenarioNames.begin(), kScenarioNames.end(), name);
+    if (found == kScenarioNames.end()) {
+      return BadInput("unknown scenario '", typed, "'; expected a list of ",
+                      absl::StrJoin(kScenarioNames, ", "));
+    }
+    scenarios.insert(static_cast<pb::Scenario>(found - kScenarioNames.begin() + 1));
+  }
+  return std::vector<pb::Scenario>(scenarios.begin(), scenarios.end());
+}
+
+const char* Version() { return FFTPROF_VERSION; }
+
+}  // namespace fftprof

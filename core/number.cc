@@ -1,0 +1,131 @@
+#include "core/number.h"
+
+#include <algorithm>
+#include <bit>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+
+#include "core/status.h"
+
+namespace fftprof {
+namespace {
+
+bool IsDigits(absl::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), absl::ascii_isdigit);
+}
+
+// Removes a binary suffix from lower-case text and returns its value.
+int64_t TakeSuffix(absl::string_view& text) {
+  int shift = 0;
+  for (const char* letter : {"k", "m", "g"}) {
+    shift += 10;
+    if (absl::ConsumeSuffix(&text, absl::StrCat(letter, "i")) ||
+        absl::ConsumeSuffix(&text, letter)) {
+      return int64_t{1} << shift;
+    }
+  }
+  return 1;
+}
+
+std::optional<int64_t> Power(absl::string_view base_text, absl::string_view exponent_text) {
+  int64_t base = 0;
+  int64_t exponent = 0;
+  if (!absl::SimpleAtoi(base_text, &base) || !absl::SimpleAtoi(exponent_text, &exponent)) {
+    return std::nullopt;
+  }
+  // Any base above 1 has overflowed by the 64th power.
+  return CheckedProduct(std::vector<int64_t>(std::min<int64_t>(exponent, 64), base));
+}
+
+}  // namespace
+
+absl::StatusOr<int64_t> ParseCount(absl::string_view text, absl::string_view what) {
+  const std::string lower = absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));
+  const auto error = [&](absl::string_view cause) {
+    return BadInput(what, " '", text, "' ", cause);
+  };
+  if (absl::StartsWith(lower, "-")) return error("is negative; it must be at least 1");
+
+  absl::string_view rest = lower;
+  const int64_t unit = TakeSuffix(rest);
+  const std::vector<absl::string_view> parts = absl::StrSplit(rest, '^');
+  if (parts.size() > 2 || !std::all_of(parts.begin(), parts.end(), IsDigits)) {
+    return error("is not a whole number; write it like 1048576, 2^20 or 1M");
+  }
+  std::optional<int64_t> value = Power(parts[0], parts.size() == 2 ? parts[1] : "1");
+  if (value) value = CheckedProduct({*value, unit});
+  if (!value) return error("is too large: it overflows 64 bits");
+  if (*value == 0) return error("is zero; it must be at least 1");
+  return *value;
+}
+
+absl::StatusOr<Shape> ParseShape(absl::string_view text, absl::string_view what) {
+  const std::vector<std::string> axes =
+      absl::StrSplit(absl::StrReplaceAll(text, {{"X", "x"}, {"×", "x"}}), 'x');
+  if (axes.size() > kMaxRank) {
+    return BadInput(what, " '", text, "' has ", axes.size(), " dimensions; at most ", kMaxRank,
+                    " are supported");
+  }
+  const std::string axis_name =
+      axes.size() == 1 ? std::string(what) : absl::StrCat(what, " '", text, "': axis");
+  Shape shape;
+  for (const std::string& axis : axes) {
+    ASSIGN_OR_RETURN(const int64_t length, ParseCount(axis, axis_name));
+    shape.push_back(length);
+  }
+  return shape;
+}
+
+std::string SpellShape(const Shape& shape) { return absl::StrJoin(shape, "x"); }
+
+std::optional<int64_t> CheckedProduct(const std::vector<int64_t>& factors) {
+  int64_t product = 1;
+  for (const int64_t factor : factors) {
+    if (__builtin_mul_overflow(product, factor, &product)) return std::nullopt;
+  }
+  return product;
+}
+
+std::vector<int64_t> PrimeFactors(int64_t n) {
+  constexpr int64_t kLastDivisor = int64_t{1} << 24;
+  std::vector<int64_t> factors;
+  for (int64_t divisor = 2; divisor <= kLastDivisor && divisor * divisor <= n; ++divisor) {
+    for (; n % divisor == 0; n /= divisor) factors.push_back(divisor);
+  }
+  if (n > 1) factors.push_back(n);
+  return factors;
+}
+
+std::string SpellFactors(int64_t n) {
+  const std::vector<int64_t> factors = PrimeFactors(n);
+  std::vector<std::string> terms;
+  for (auto first = factors.begin(); first != factors.end();) {
+    const auto last = std::upper_bound(first, factors.end(), *first);
+    terms.push_back(last - first == 1 ? absl::StrCat(*first)
+                                      : absl::StrCat(*first, "^", last - first));
+    first = last;
+  }
+  return terms.empty() ? "1" : absl::StrJoin(terms, " * ");
+}
+
+int64_t NextSmooth(int64_t n) {
+  auto best = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(n)));
+  for (int64_t sevens = 1; sevens < best; sevens *= 7) {
+    for (int64_t fives = sevens; fives < best; fives *= 5) {
+      for (int64_t threes = fives; threes < best; threes *= 3) {
+        int64_t candidate = threes;
+        while (candidate < n) candidate *= 2;
+        best = std::min(best, candidate);
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace fftprof

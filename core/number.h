@@ -1,0 +1,41 @@
+// Counts and shapes as people type them, and the number theory of FFT sizes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+
+namespace fftprof {
+
+// Lengths of the axes, slowest first.
+using Shape = std::vector<int64_t>;
+
+inline constexpr int kMaxRank = 3;
+
+// Reads a count of at least 1: `1048576`, `2^20`, or `1M` and `1Mi` (k, M and G are binary).
+// `what` names the value in errors.
+absl::StatusOr<int64_t> ParseCount(absl::string_view text, absl::string_view what);
+
+// Reads one to three counts joined by `x`.
+absl::StatusOr<Shape> ParseShape(absl::string_view text, absl::string_view what);
+
+std::string SpellShape(const Shape& shape);
+
+// Empty on overflow.
+std::optional<int64_t> CheckedProduct(const std::vector<int64_t>& factors);
+
+// Ascending, with repeats; empty for 1. Trial division stops at 2^24, so above 2^48 the last
+// factor may be composite.
+std::vector<int64_t> PrimeFactors(int64_t n);
+
+// For example `2^6 * 5^6`.
+std::string SpellFactors(int64_t n);
+
+// The smallest number of at least `n` with no prime factor above 7. Needs n <= 2^60.
+int64_t NextSmooth(int64_t n);
+
+}  // namespace fftprof

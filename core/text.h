@@ -1,0 +1,42 @@
+// Quantities and foreign text as people read them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <absl/strings/string_view.h>
+
+namespace fftprof {
+
+// Three significant digits without an exponent: `0.0123`, `1.50`, `2718`.
+std::string FormatNumber(double value);
+
+// `790 us`, `21.5 ms`.
+std::string FormatTime(double microseconds);
+
+// Decimal units: `2.15 GB`.
+std::string FormatBytes(double bytes);
+inline std::string FormatBytes(int64_t bytes) { return FormatBytes(static_cast<double>(bytes)); }
+
+// `2718 GB/s`.
+std::string FormatBandwidth(double gigabytes_per_second);
+
+// `31.2 GFLOP/s`, `65.8 TFLOP/s`.
+std::string FormatFlopRate(double gigaflops_per_second);
+
+// `90%` for 0.9. A share just short of all or just above none is not rounded to either.
+std::string FormatPercent(double share);
+
+// `1.5x`, `47x`.
+std::string FormatRatio(double ratio);
+
+// `1 kernel`, `2 kernels`.
+std::string FormatCount(int64_t count, absl::string_view noun);
+
+// Replaces control characters, so that text from a file cannot steer a terminal.
+std::string Printable(absl::string_view text);
+
+// One word for a POSIX shell, quoted only where it has to be.
+std::string ShellWord(absl::string_view text);
+
+}  // namespace fftprof

@@ -1,0 +1,190 @@
+#include "profiler/cuda/cufft_profiler.h"
+
+#include <utility>
+#include <vector>
+
+#include "core/capture.h"
+#include "core/names.h"
+#include "core/spelling.h"
+#include "core/statistics.h"
+#include "core/status.h"
+#include "core/stopwatch.h"
+#include "profiler/cuda/activity_tracer.h"
+#include "profiler/cuda/nvtx.h"
+#include "profiler/jit_cache.h"
+#include "workloads/cuda/device.h"
+#include "workloads/cuda/gpu_roofs.h"
+#include "workloads/cuda/roof_kernels.h"
+#include "workloads/cuda/round_trip.h"
+
+namespace fftprof {
+namespace {
+
+constexpr SamplingRule kResidentRule{.budget_s = 0.1, .least_count = 5};
+// Copies are at the host's mercy, and their medians settle slowly.
+constexpr SamplingRule kRoundTripRule{.uncertainty = 0.02};
+
+// Runs one phase of the first call in an NVTX range, and adds its time.
+template <typename Work>
+auto Phase(const char* name, double& microseconds, Work work) {
+  const NvtxRange range(name);
+  const Stopwatch stopwatch;
+  auto result = work();
+  microseconds = stopwatch.Microseconds();
+  return result;
+}
+
+absl::Status AddTrace(const GpuCall& call, pb::Timing& timing, pb::Measurement& measurement) {
+  const double call_us = Median({timing.wall_us().begin(), timing.wall_us().end()});
+  ASSIGN_OR_RETURN(std::optional<pb::Trace> trace, TraceCall(call, call_us, measurement));
+  if (trace) *timing.mutable_trace() = *std::move(trace);
+  return absl::OkStatus();
+}
+
+// An empty kernel shows the fixed part of every kernel's time, and the local memory that is
+// reserved even when nothing spills.
+absl::Status TraceEmptyKernel(pb::Measurement& measurement) {
+  const GpuCall empty{"empty kernel", WaitForDevice,
+                      [] { return CudaStatus(LaunchEmpty(), "launching an empty kernel"); }};
+  ASSIGN_OR_RETURN(std::optional<pb::Trace> trace, TraceCall(empty, 5000, measurement));
+  if (trace) *measurement.mutable_empty_kernel() = *std::move(trace);
+  return absl::OkStatus();
+}
+
+absl::Status MeasureRoundTrips(CufftWorkload& workload, const pb::Settings& settings,
+                               StepReporter report, pb::Measurement& measurement) {
+  std::optional<RoundTrip> trip;
+  for (const pb::Scenario scenario : {pb::SCENARIO_ROUND_TRIP, pb::SCENARIO_ROUND_TRIP_PINNED}) {
+    if (!Wants(settings, scenario)) continue;
+    const bool pinned = scenario == pb::SCENARIO_ROUND_TRIP_PINNED;
+    report(pinned ? "timing round trips from pinned memory" : "timing round trips");
+    if (!trip) {
+      ASSIGN_OR_RETURN(trip, RoundTrip::Create(workload));
+    }
+    if (const absl::Status locked = pinned ? trip->PinBuffers() : absl::OkStatus(); !locked.ok()) {
+      measurement.add_notes(absl::StrCat("round_trip_pinned was skipped, since the host would not ",
+                                         "pin the buffers: ", locked.message()));
+      continue;
+    }
+    const GpuCall call{Name(scenario), WaitForDevice, [&] { return trip->Enqueue(); }};
+    pb::Timing& timing = *measurement.add_timings();
+    timing.set_scenario(scenario);
+    RETURN_IF_ERROR(TimeCall(call, kRoundTripRule, false, timing));
+    RETURN_IF_ERROR(AddTrace(call, timing, measurement));
+    RETURN_IF_ERROR(trip->CheckAndClear());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<pb::Record> CufftProfiler::Open(int device) {
+  // No NVTX range here: the first one wakes CUPTI, which would take over part of this time.
+  const Stopwatch stopwatch;
+  RETURN_IF_ERROR(OpenDevice(device));
+  context_us_ = stopwatch.Microseconds();
+
+  ASSIGN_OR_RETURN(gpu_, DescribeDevice(device));
+  nvml_.emplace(gpu_.uuid());
+  counters_.emplace(device);
+  if (const auto version = nvml_->DriverVersion()) gpu_.set_driver_version(*version);
+  if (const auto version = CuptiApiVersion()) gpu_.set_cupti_api_version(*version);
+  pb::Record record;
+  *record.mutable_gpu() = gpu_;
+  return record;
+}
+
+absl::StatusOr<pb::Roofs> CufftProfiler::Calibrate(int /*threads*/) {
+  const NvtxRange range("roofs");
+  const pb::Conditions before = nvml_->ReadConditions();
+  ASSIGN_OR_RETURN(pb::Roofs roofs, MeasureGpuRoofs(gpu_));
+  pb::Conditions& conditions = *roofs.mutable_conditions() = nvml_->ReadConditions();
+  if (before.other_processes() > conditions.other_processes()) {
+    conditions.set_other_processes(before.other_processes());
+  }
+  return roofs;
+}
+
+absl::StatusOr<CufftWorkload> CufftProfiler::MakeFirstCall(const Problem& problem,
+                                                           pb::FirstCall& first) const {
+  ASSIGN_OR_RETURN(const int64_t free_bytes, FreeDeviceBytes());
+  if (DataBytes(problem) > free_bytes) return absl::ResourceExhaustedError("out of GPU memory");
+  double plan_us = 0;
+  double allocate_us = 0;
+  double execute_us = 0;
+  ASSIGN_OR_RETURN(CufftPlan plan,
+                   Phase("planning", plan_us, [&] { return CufftPlan::Create(problem); }));
+  ASSIGN_OR_RETURN(CufftWorkload workload, Phase("allocation", allocate_us, [&] {
+                     return CufftWorkload::Allocate(problem, std::move(plan));
+                   }));
+  RETURN_IF_ERROR(workload.Reset());
+  RETURN_IF_ERROR(Phase("first execution", execute_us, [&] {
+    const absl::Status enqueued = workload.Enqueue();
+    return enqueued.ok() ? WaitForDevice() : enqueued;
+  }));
+  first.set_context_us(context_us_);
+  first.set_plan_us(plan_us);
+  first.set_allocate_us(allocate_us);
+  first.set_execute_us(execute_us);
+  return workload;
+}
+
+absl::StatusOr<pb::Measurement> CufftProfiler::Measure(const Problem& problem,
+                                                       const pb::Settings& settings,
+                                                       StepReporter report) {
+  pb::Measurement measurement;
+  measurement.set_backend(pb::BACKEND_CUFFT);
+  measurement.set_problem(Spell(problem));
+  const NvtxRange range(measurement.problem().c_str());
+
+  report("planning");
+  std::optional<JitCacheWatch> jit_cache;
+  if (Wants(settings, pb::SCENARIO_FIRST_CALL)) jit_cache.emplace();
+  pb::FirstCall first;
+  ASSIGN_OR_RETURN(CufftWorkload workload, MakeFirstCall(problem, first));
+  measurement.set_work_area_bytes(workload.work_bytes());
+  if (jit_cache) {
+    if (const auto state = jit_cache->State()) first.set_plan_cache(*state);
+    *measurement.mutable_first_call() = first;
+  }
+
+  report("timing on the GPU");
+  const GpuCall resident{Name(pb::SCENARIO_RESIDENT), [&] { return workload.RestoreInput(); },
+                         [&] { return workload.Enqueue(); }};
+  pb::Timing& timing = *measurement.add_timings();
+  timing.set_scenario(pb::SCENARIO_RESIDENT);
+  RETURN_IF_ERROR(TimeCall(resident, kResidentRule, true, timing));
+  *measurement.mutable_conditions() = nvml_->ReadConditions();
+  // After the timing, so that it also shows that the timed calls had their input.
+  ASSIGN_OR_RETURN(const double error, workload.Check());
+  measurement.set_output_error(error);
+  RETURN_IF_ERROR(AddTrace(resident, timing, measurement));
+  RETURN_IF_ERROR(TraceEmptyKernel(measurement));
+
+  RETURN_IF_ERROR(MeasureRoundTrips(workload, settings, report, measurement));
+  if (settings.counters() != pb::COUNTERS_OFF) {
+    report("reading counters");
+    RETURN_IF_ERROR(counters_->Count(resident, measurement));
+  }
+  return measurement;
+}
+
+absl::StatusOr<pb::MemoryFit> CufftProfiler::Fit(const Problem& problem) {
+  // Room for cuFFT's tables, CUPTI's buffers and the rounding of allocations.
+  constexpr int64_t kReserveBytes = int64_t{256} << 20;
+  ASSIGN_OR_RETURN(const int64_t free_bytes, FreeDeviceBytes());
+  const auto needed = [](const Problem& trial) {
+    // cuFFT may refuse to size what it could never run; one copy of the input is then typical.
+    return DataBytes(trial) + kReserveBytes +
+           CufftPlan::QueryWorkBytes(trial).value_or(SpanBytes(trial, Side::kInput));
+  };
+  pb::MemoryFit fit;
+  fit.set_needed_bytes(needed(problem));
+  fit.set_available_bytes(free_bytes);
+  fit.set_largest_batch(LargestBatch(problem, [&](const Problem& trial) {
+    return DataBytes(trial) <= free_bytes && needed(trial) <= free_bytes;
+  }));
+  return fit;
+}
+
+}  // namespace fftprof

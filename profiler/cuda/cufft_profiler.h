@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "profiler/cuda/passes.h"
+#include "profiler/nvml.h"
+#include "profiler/worker_server.h"
+#include "workloads/cuda/cufft_workload.h"
+
+namespace fftprof {
+
+class CufftProfiler : public Profiler {
+ public:
+  absl::StatusOr<pb::Record> Open(int device) override;
+  absl::StatusOr<pb::Roofs> Calibrate(int threads) override;
+  absl::StatusOr<pb::Measurement> Measure(const Problem& problem, const pb::Settings& settings,
+                                          StepReporter report) override;
+  absl::StatusOr<pb::MemoryFit> Fit(const Problem& problem) override;
+
+ private:
+  absl::StatusOr<CufftWorkload> MakeFirstCall(const Problem& problem, pb::FirstCall& first) const;
+
+  pb::Gpu gpu_;
+  double context_us_ = 0;
+  std::optional<Nvml> nvml_;
+  std::optional<CounterPass> counters_;
+};
+
+}  // namespace fftprof

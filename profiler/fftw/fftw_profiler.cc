@@ -1,0 +1,146 @@
+#include "profiler/fftw/fftw_profiler.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "core/capture.h"
+#include "core/files.h"
+#include "core/problem_spec.h"
+#include "core/spelling.h"
+#include "core/statistics.h"
+#include "core/status.h"
+#include "core/stopwatch.h"
+#include "profiler/fftw/fftw_timing.h"
+#include "workloads/cpu_roofs.h"
+#include "workloads/host_info.h"
+
+namespace fftprof {
+namespace {
+
+constexpr SamplingRule kRule{.budget_s = 0.25, .uncertainty = 0.01};
+
+struct BestPlan {
+  FftwPlan plan;
+  pb::FftwPlan description;
+  double plan_us;
+  bool from_wisdom;
+};
+
+// Overwrites the buffers.
+absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, HostData& data, int threads,
+                                    double limit_s) {
+  const auto make = [&](Planning planning) {
+    return FftwPlan::Create(problem, data.input(), data.output(), {threads, planning, limit_s});
+  };
+  const bool known = limit_s > 0 && make(Planning::kFromWisdom).ok();
+  const Stopwatch stopwatch;
+  const Planning search = limit_s > 0 ? Planning::kMeasure : Planning::kEstimate;
+  ASSIGN_OR_RETURN(FftwPlan plan, make(known ? Planning::kFromWisdom : search));
+  const double plan_us = stopwatch.Microseconds();
+  // FFTW does not say whether it ran out of time, but only a finished search becomes wisdom.
+  const bool measured = known || (limit_s > 0 && make(Planning::kFromWisdom).ok());
+  pb::FftwPlan description;
+  description.set_threads(threads);
+  description.set_effort(measured ? pb::FftwPlan::EFFORT_MEASURE : pb::FftwPlan::EFFORT_ESTIMATE);
+  description.set_hit_time_limit(limit_s > 0 && !measured);
+  // Wisdom also remembers a search that timed out, and then gives up at once.
+  const bool gave_up = description.hit_time_limit() && plan_us < limit_s * 1e6 / 2;
+  return BestPlan{std::move(plan), description, plan_us, known || gave_up};
+}
+
+// The time of one transform with DRAM and other threads out of the way, where it fits the cache.
+absl::StatusOr<std::optional<double>> TimeInCache(const Problem& problem, const pb::Cpu& cpu,
+                                                  const pb::FftwPlan& like, double limit_s) {
+  ProblemSpec spec = SpecOf(problem);
+  spec.batch = 1;
+  spec.input = spec.output = {};
+  ASSIGN_OR_RETURN(Problem small, MakeProblem(spec));
+  if (DataBytes(small) > cpu.last_cache_bytes() / 2) return std::nullopt;
+  // Tiny transforms stay a batch, or the cost of calling FFTW would count as theirs.
+  constexpr int64_t kSmallBatchBytes = 16 << 10;
+  small.batch = std::clamp<int64_t>(kSmallBatchBytes / DataBytes(small), 1, problem.batch);
+  ASSIGN_OR_RETURN(HostData data, HostData::Allocate(small, 1));
+  const bool measure = like.effort() == pb::FftwPlan::EFFORT_MEASURE;
+  ASSIGN_OR_RETURN(const BestPlan best, PlanWithin(small, data, 1, measure ? limit_s : 0));
+  // A worse plan would be slow for a reason of its own.
+  if (best.description.effort() != like.effort()) return std::nullopt;
+  data.RestoreInput();
+  ASSIGN_OR_RETURN(const std::vector<double> samples,
+                   TimeFftw(small, best.plan, data, {.budget_s = 0.03, .uncertainty = 0.02}));
+  return std::optional(Median(samples) / static_cast<double>(small.batch));
+}
+
+}  // namespace
+
+absl::StatusOr<pb::Record> FftwProfiler::Open(int /*device*/) {
+  cpu_ = DescribeCpu();
+  cpu_.set_fftw_version(FftwVersion());
+  pb::Record record;
+  *record.mutable_cpu() = cpu_;
+  return record;
+}
+
+absl::StatusOr<pb::Roofs> FftwProfiler::Calibrate(int threads) {
+  return MeasureCpuRoofs(cpu_, threads);
+}
+
+absl::StatusOr<pb::Measurement> FftwProfiler::Measure(const Problem& problem,
+                                                      const pb::Settings& settings,
+                                                      StepReporter report) {
+  report("FFTW: choosing a thread count");
+  const Stopwatch allocating;
+  ASSIGN_OR_RETURN(HostData data, HostData::Allocate(problem, cpu_.usable_cpus()));
+  data.PoisonOutput();
+  const double allocate_us = allocating.Microseconds();
+  data.RestoreInput();
+  int threads = settings.cpu_threads();
+  if (threads == 0) {
+    ASSIGN_OR_RETURN(threads, FastestThreadCount(problem, data, cpu_.usable_cpus()));
+  }
+
+  report("FFTW: planning");
+  const CacheFile wisdom(
+      "wisdom", absl::StrCat(cpu_.name(), " ", cpu_.fftw_version(), " ", Spell(problem.precision)));
+  const std::string old_wisdom = wisdom.Read().value_or("");
+  ImportWisdom(problem.precision, old_wisdom);
+  ASSIGN_OR_RETURN(const BestPlan best,
+                   PlanWithin(problem, data, threads, settings.cpu_plan_limit_s()));
+
+  report("FFTW: timing");
+  pb::Measurement measurement;
+  measurement.set_backend(pb::BACKEND_FFTW);
+  measurement.set_problem(Spell(problem));
+  *measurement.mutable_fftw_plan() = best.description;
+  data.RestoreInput();
+  data.PoisonOutput();
+  if (Wants(settings, pb::SCENARIO_FIRST_CALL)) {
+    pb::FirstCall& first = *measurement.mutable_first_call();
+    const Stopwatch executing;
+    best.plan.Execute();
+    first.set_execute_us(std::max(1e-3, executing.Microseconds()));
+    first.set_plan_us(best.plan_us);
+    first.set_allocate_us(allocate_us);
+    first.set_plan_cache(best.from_wisdom ? pb::FirstCall::CACHE_WARM : pb::FirstCall::CACHE_COLD);
+  }
+  ASSIGN_OR_RETURN(const std::vector<double> samples, TimeFftw(problem, best.plan, data, kRule));
+  pb::Timing& timing = *measurement.add_timings();
+  timing.set_scenario(pb::SCENARIO_RESIDENT);
+  timing.mutable_wall_us()->Add(samples.begin(), samples.end());
+  ASSIGN_OR_RETURN(const double error, data.Check());
+  measurement.set_output_error(error);
+  measurement.mutable_conditions()->set_cpu_share(MeasureCpuShare(threads));
+
+  ASSIGN_OR_RETURN(const std::optional<double> cached_us,
+                   TimeInCache(problem, cpu_, best.description, settings.cpu_plan_limit_s()));
+  if (cached_us) measurement.set_cached_transform_us(*cached_us);
+
+  // Wisdom only saves time, and a cache that cannot be written is reported with the roofs.
+  if (const std::string learnt = ExportWisdom(problem.precision);
+      learnt.size() != old_wisdom.size()) {
+    wisdom.Write(learnt).IgnoreError();
+  }
+  return measurement;
+}
+
+}  // namespace fftprof

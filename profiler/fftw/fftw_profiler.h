@@ -1,0 +1,20 @@
+#pragma once
+
+#include "profiler/worker_server.h"
+
+namespace fftprof {
+
+// Gives FFTW a fair chance: the fastest thread count, and a measured plan where one can be found
+// within the time limit.
+class FftwProfiler : public Profiler {
+ public:
+  absl::StatusOr<pb::Record> Open(int device) override;
+  absl::StatusOr<pb::Roofs> Calibrate(int threads) override;
+  absl::StatusOr<pb::Measurement> Measure(const Problem& problem, const pb::Settings& settings,
+                                          StepReporter report) override;
+
+ private:
+  pb::Cpu cpu_;
+};
+
+}  // namespace fftprof

@@ -1,0 +1,72 @@
+#include "profiler/memory_fit.h"
+
+#include <algorithm>
+
+#include "core/spelling.h"
+#include "core/status.h"
+#include "core/text.h"
+
+namespace fftprof {
+namespace {
+
+// An allowance for FFTW's twiddle tables, and for the padded convolution of a large prime.
+int64_t FftwTableBytes(const Problem& problem) {
+  int64_t bytes = 0;
+  for (const int64_t length : problem.shape) {
+    const bool convolves = length > 1 && PrimeFactors(length).back() > 127;
+    bytes += length * 2 * RealBytes(problem.precision) * (convolves ? 4 : 1);
+  }
+  return bytes;
+}
+
+absl::Status TooLarge(const Problem& problem, const pb::MemoryFit& fit, const char* memory,
+                      absl::string_view other_remedy) {
+  return absl::ResourceExhaustedError(absl::StrCat(
+      Spell(problem), " needs ", FormatBytes(fit.needed_bytes()), " of ", memory, " and ",
+      FormatBytes(fit.available_bytes()), " are available; ",
+      fit.largest_batch() > 0 ? absl::StrCat("--batch ", fit.largest_batch(), " would fit")
+                              : "not even --batch 1 would fit",
+      other_remedy));
+}
+
+}  // namespace
+
+Problem CpuBaselineOf(const Problem& problem) {
+  Problem baseline = problem;
+  if (IsHalf(problem.precision)) baseline.precision = Precision::kF32;
+  return baseline;
+}
+
+pb::MemoryFit FitOnHost(const Problem& problem, HostUse use, int64_t available_bytes) {
+  const int64_t tables = use.fftw ? FftwTableBytes(CpuBaselineOf(problem)) : 0;
+  const auto needed = [&](const Problem& trial) {
+    return std::max(
+        use.round_trips ? SpanBytes(trial, Side::kInput) + SpanBytes(trial, Side::kOutput) : 0,
+        use.fftw ? DataBytes(CpuBaselineOf(trial)) + tables : 0);
+  };
+  pb::MemoryFit fit;
+  fit.set_needed_bytes(needed(problem));
+  fit.set_available_bytes(available_bytes);
+  // Free memory drifts, so the batch to suggest keeps a margin.
+  fit.set_largest_batch(fit.needed_bytes() <= available_bytes
+                            ? problem.batch
+                            : LargestBatch(problem, [&](const Problem& trial) {
+                                return needed(trial) <= available_bytes - available_bytes / 20;
+                              }));
+  return fit;
+}
+
+absl::Status CheckFits(const Problem& problem, const std::optional<pb::MemoryFit>& device,
+                       const std::optional<pb::MemoryFit>& host) {
+  const int64_t device_batch = device ? device->largest_batch() : problem.batch;
+  const int64_t host_batch = host ? host->largest_batch() : problem.batch;
+  if (host_batch < device_batch) {
+    const bool gpu_suffices = device && device_batch == problem.batch;
+    return TooLarge(problem, *host, "host memory",
+                    gpu_suffices ? ", and --scenario resident --no-cpu needs no host memory" : "");
+  }
+  if (device_batch < problem.batch) return TooLarge(problem, *device, "GPU memory", "");
+  return absl::OkStatus();
+}
+
+}  // namespace fftprof

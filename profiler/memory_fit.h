@@ -1,0 +1,29 @@
+// Whether a problem fits in memory, and what to tell the user when it does not.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include <absl/status/status.h>
+
+#include "core/problem.h"
+#include "profiler/worker.pb.h"
+
+namespace fftprof {
+
+// What FFTW runs beside a cuFFT problem: the same, but in f32 where that is f16 or bf16.
+Problem CpuBaselineOf(const Problem& problem);
+
+// Who needs host memory. They run one after the other, so their needs do not add up.
+struct HostUse {
+  bool round_trips = false;
+  bool fftw = false;
+};
+
+pb::MemoryFit FitOnHost(const Problem& problem, HostUse use, int64_t available_bytes);
+
+// The error for the tighter of the fits, so that the batch it names suits both; OK if both hold.
+absl::Status CheckFits(const Problem& problem, const std::optional<pb::MemoryFit>& device,
+                       const std::optional<pb::MemoryFit>& host);
+
+}  // namespace fftprof

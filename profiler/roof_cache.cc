@@ -1,0 +1,46 @@
+#include "profiler/roof_cache.h"
+
+#include "core/conditions.h"
+#include "core/files.h"
+#include "core/frame.h"
+#include "core/status.h"
+#include "core/validate.h"
+
+namespace fftprof {
+namespace {
+
+// Raise the number when a microbenchmark changes.
+constexpr const char* kKind = "roofs1";
+
+}  // namespace
+
+std::string RoofKey(const pb::Gpu& gpu, const std::string& host) {
+  // MIG instances of one card differ in these sizes.
+  return absl::StrCat(gpu.uuid(), " sm=", gpu.multiprocessors(), " memory=", gpu.memory_bytes(),
+                      " driver=", gpu.driver_version(), " cuda=", gpu.cuda_driver_version(),
+                      " host=", host);
+}
+
+std::string RoofKey(const pb::Cpu& cpu, int threads, const std::string& host) {
+  return absl::StrCat(cpu.name(), " cpus=", cpu.usable_cpus(), " threads=", threads,
+                      " host=", host);
+}
+
+std::optional<pb::Roofs> LoadRoofs(const std::string& key) {
+  const std::optional<std::string> payload = DecodeFrame(CacheFile(kKind, key).Read().value_or(""));
+  pb::Record record;
+  if (!payload || !record.ParseFromString(*payload) || !record.has_roofs() ||
+      !Validate(record).ok()) {
+    return std::nullopt;
+  }
+  return record.roofs();
+}
+
+absl::Status StoreRoofs(const std::string& key, const pb::Roofs& roofs) {
+  if (IsDisturbed(roofs.conditions())) return absl::OkStatus();
+  pb::Record record;
+  *record.mutable_roofs() = roofs;
+  return CacheFile(kKind, key).Write(EncodeFrame(record.SerializeAsString()));
+}
+
+}  // namespace fftprof

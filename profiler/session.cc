@@ -1,0 +1,181 @@
+#include "profiler/session.h"
+
+#include <unistd.h>
+
+#include <ctime>
+#include <utility>
+
+#include <absl/strings/match.h>
+
+#include "core/names.h"
+#include "core/spelling.h"
+#include "core/status.h"
+#include "profiler/memory_fit.h"
+#include "workloads/host_info.h"
+
+namespace fftprof {
+namespace {
+
+bool WantsRoundTrips(const pb::Settings& settings) {
+  return Wants(settings, pb::SCENARIO_ROUND_TRIP) ||
+         Wants(settings, pb::SCENARIO_ROUND_TRIP_PINNED);
+}
+
+// The setting that FFTW cannot satisfy, if there is one.
+std::optional<std::string> GpuOnlySetting(const pb::Settings& settings) {
+  if (settings.has_backend() && settings.backend() == pb::BACKEND_CUFFT) return "--backend cufft";
+  if (settings.has_device()) return absl::StrCat("--device ", settings.device());
+  if (!settings.cpu_baseline()) return "--no-cpu";
+  if (settings.counters() == pb::COUNTERS_ON) return "--counters on";
+  if (!Wants(settings, pb::SCENARIO_RESIDENT) && !Wants(settings, pb::SCENARIO_FIRST_CALL)) {
+    return "a --scenario of round trips alone";
+  }
+  return std::nullopt;
+}
+
+bool SteersCuda(absl::string_view assignment) {
+  for (const char* prefix : {"CUFFT_", "CUDA_MODULE_LOADING=", "CUDA_LAUNCH_BLOCKING=",
+                             "CUDA_CACHE_DISABLE=", "CUDA_FORCE_PTX_JIT="}) {
+    if (absl::StartsWith(assignment, prefix)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::Status RecordFailure(pb::Backend backend, const std::string& problem,
+                           const absl::Status& reason, CaptureWriter& writer) {
+  if (absl::IsCancelled(reason)) return reason;
+  pb::Record record;
+  record.mutable_failure()->set_backend(backend);
+  record.mutable_failure()->set_problem(problem);
+  record.mutable_failure()->set_reason(Message(reason));
+  return writer.Append(std::move(record));
+}
+
+absl::Status Session::OpenGpu(const Observer& observer) {
+  const std::optional<std::string> gpu_only = GpuOnlySetting(settings_);
+  if (settings_.has_backend() && settings_.backend() == pb::BACKEND_FFTW) {
+    return gpu_only ? BadInput(*gpu_only, " cannot go with --backend fftw") : absl::OkStatus();
+  }
+  absl::StatusOr<BackendLink> gpu =
+      BackendLink::Open(pb::BACKEND_CUFFT, settings_.device(), observer);
+  if (gpu.ok()) {
+    gpu_ = *std::move(gpu);
+    return absl::OkStatus();
+  }
+  const absl::Status& error = gpu.status();
+  if (absl::IsCancelled(error) || IsBadInput(error)) return error;
+  if (settings_.has_device() && absl::IsUnavailable(error)) {
+    return BadInput("there is no device ", settings_.device(), ": ", error.message());
+  }
+  if (gpu_only) return Failed(*gpu_only, " needs a GPU, but ", error.message());
+  no_gpu_reason_ = Message(error);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Session> Session::Open(const pb::Settings& settings, const Observer& observer) {
+  if (settings.cpu_threads() > UsableCpus()) {
+    return BadInput("--cpu-threads ", settings.cpu_threads(), " is more than the ", UsableCpus(),
+                    " CPUs that this process may use");
+  }
+  Session session;
+  session.settings_ = settings;
+  RETURN_IF_ERROR(session.OpenGpu(observer));
+  if (settings.cpu_baseline()) {
+    ASSIGN_OR_RETURN(session.cpu_, BackendLink::Open(pb::BACKEND_FFTW, 0, observer));
+  }
+  return session;
+}
+
+std::vector<pb::Record> Session::Header(const std::vector<std::string>& arguments) const {
+  std::vector<pb::Record> records(1);
+  pb::Run& run = *records[0].mutable_run();
+  run.set_fftprof_version(Version());
+  run.set_started_unix_s(std::time(nullptr));
+  *run.mutable_settings() = settings_;
+  if (!settings_.anonymous()) {
+    run.set_host(HostName());
+    run.mutable_arguments()->Add(arguments.begin(), arguments.end());
+  }
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (SteersCuda(*variable)) run.add_environment(*variable);
+  }
+  if (!no_gpu_reason_.empty()) run.set_no_gpu_reason(no_gpu_reason_);
+
+  if (gpu_) {
+    records.push_back(gpu_->device());
+    if (settings_.anonymous()) records.back().mutable_gpu()->clear_uuid();
+  }
+  if (cpu_) {
+    records.push_back(cpu_->device());
+  } else {
+    *records.emplace_back().mutable_cpu() = DescribeCpu();
+  }
+  return records;
+}
+
+// Asking the GPU makes cuFFT plan, which would spoil a first call. So it is asked only once the
+// problem is known not to fit somewhere.
+absl::Status Session::CheckMemory(const Problem& problem, bool ask_gpu) {
+  std::optional<pb::MemoryFit> host;
+  if (const std::optional<int64_t> available = AvailableHostBytes()) {
+    host = FitOnHost(problem,
+                     {.round_trips = gpu_ && WantsRoundTrips(settings_), .fftw = cpu_.has_value()},
+                     *available);
+  }
+  std::optional<pb::MemoryFit> device;
+  if (gpu_ && (ask_gpu || !CheckFits(problem, std::nullopt, host).ok())) {
+    ASSIGN_OR_RETURN(device, gpu_->Fit(problem));
+  }
+  return CheckFits(problem, device, host);
+}
+
+absl::Status Session::Record(BackendLink& link, pb::Measurement measurement,
+                             CaptureWriter& writer) {
+  const bool has_roofs = FindRoofs(writer.capture(), measurement) != nullptr;
+  const int threads = measurement.fftw_plan().threads();
+  const std::string problem = measurement.problem();
+  pb::Record record;
+  *record.mutable_measurement() = std::move(measurement);
+  RETURN_IF_ERROR(writer.Append(std::move(record)));
+  if (has_roofs) return absl::OkStatus();
+
+  // Roofs come second, so that a first call is the first thing that its process does.
+  absl::StatusOr<pb::Roofs> roofs = link.Roofs(threads, settings_.recalibrate());
+  if (!roofs.ok()) {
+    return RecordFailure(link.backend(), problem,
+                         WithContext("measuring the roofs", roofs.status()), writer);
+  }
+  pb::Record roofs_record;
+  *roofs_record.mutable_roofs() = *std::move(roofs);
+  return writer.Append(std::move(roofs_record));
+}
+
+absl::Status Session::MeasureBaseline(const Problem& problem, CaptureWriter& writer) {
+  pb::Settings settings = settings_;
+  settings.clear_scenarios();
+  settings.add_scenarios(pb::SCENARIO_RESIDENT);
+  absl::StatusOr<pb::Measurement> baseline = cpu_->Measure(CpuBaselineOf(problem), settings);
+  if (!baseline.ok()) {
+    return RecordFailure(pb::BACKEND_FFTW, Spell(problem), baseline.status(), writer);
+  }
+  baseline->set_baseline_for(Spell(problem));
+  return Record(*cpu_, *std::move(baseline), writer);
+}
+
+absl::Status Session::Measure(const Problem& problem, CaptureWriter& writer) {
+  if (!gpu_ && IsHalf(problem.precision)) {
+    return BadInput(Spell(problem.precision), " needs cuFFT, since FFTW has only f32 and f64",
+                    no_gpu_reason_.empty() ? "" : ", but ", no_gpu_reason_);
+  }
+  RETURN_IF_ERROR(CheckMemory(problem, false));
+  BackendLink& link = gpu_ ? *gpu_ : *cpu_;
+  absl::StatusOr<pb::Measurement> measurement = link.Measure(problem, settings_);
+  if (absl::IsResourceExhausted(measurement.status())) RETURN_IF_ERROR(CheckMemory(problem, true));
+  RETURN_IF_ERROR(measurement.status());
+  RETURN_IF_ERROR(Record(link, *std::move(measurement), writer));
+  return gpu_ && cpu_ ? MeasureBaseline(problem, writer) : absl::OkStatus();
+}
+
+}  // namespace fftprof

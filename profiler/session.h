@@ -1,0 +1,48 @@
+// Measures problems with the backends that the settings and the machine allow, into a capture.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "core/capture_writer.h"
+#include "core/problem.h"
+#include "profiler/backend_link.h"
+
+namespace fftprof {
+
+class Session {
+ public:
+  // Chooses the backend and opens its device. The automatic choice falls back to FFTW unless a
+  // setting asks for something that only a GPU can give.
+  static absl::StatusOr<Session> Open(const pb::Settings& settings, const Observer& observer);
+
+  // The records that describe the run and its devices.
+  std::vector<pb::Record> Header(const std::vector<std::string>& arguments) const;
+
+  // Appends the problem's measurement, the roofs that it needs, and its CPU baseline. An error
+  // before the measurement is left for the caller to record; a baseline or roofs that fail are
+  // recorded here, and the rest stands.
+  absl::Status Measure(const Problem& problem, CaptureWriter& writer);
+
+  pb::Backend backend() const { return gpu_ ? pb::BACKEND_CUFFT : pb::BACKEND_FFTW; }
+
+ private:
+  Session() = default;
+  absl::Status OpenGpu(const Observer& observer);
+  absl::Status CheckMemory(const Problem& problem, bool ask_gpu);
+  absl::Status Record(BackendLink& link, pb::Measurement measurement, CaptureWriter& writer);
+  absl::Status MeasureBaseline(const Problem& problem, CaptureWriter& writer);
+
+  pb::Settings settings_;
+  std::string no_gpu_reason_;
+  std::optional<BackendLink> gpu_;
+  std::optional<BackendLink> cpu_;
+};
+
+absl::Status RecordFailure(pb::Backend backend, const std::string& problem,
+                           const absl::Status& reason, CaptureWriter& writer);
+
+}  // namespace fftprof

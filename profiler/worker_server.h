@@ -1,0 +1,34 @@
+// The worker's side of the protocol in worker.proto.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "core/problem.h"
+#include "profiler/worker.pb.h"
+
+namespace fftprof {
+
+// Where a worker finds its socket.
+inline constexpr int kWorkerSocket = 3;
+
+// Tells the user what is being done. Never called inside a timed region.
+using StepReporter = absl::FunctionRef<void(const char* step)>;
+
+// One library's way to measure.
+class Profiler {
+ public:
+  virtual ~Profiler() = default;
+  virtual absl::StatusOr<pb::Record> Open(int device) = 0;
+  virtual absl::StatusOr<pb::Roofs> Calibrate(int threads) = 0;
+  virtual absl::StatusOr<pb::Measurement> Measure(const Problem& problem,
+                                                  const pb::Settings& settings,
+                                                  StepReporter report) = 0;
+  // How the problem fits the device's own memory.
+  virtual absl::StatusOr<pb::MemoryFit> Fit(const Problem& problem);
+};
+
+// Answers requests until the socket closes. Returns the exit status.
+int Serve(Profiler& profiler);
+
+}  // namespace fftprof

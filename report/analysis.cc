@@ -1,0 +1,76 @@
+#include "report/analysis.h"
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "core/spelling.h"
+#include "report/cpu_comparison.h"
+#include "report/findings.h"
+#include "report/time_breakdown.h"
+#include "report/traffic.h"
+#include "report/verdict.h"
+#include "report/warnings.h"
+
+namespace fftprof {
+namespace {
+
+void AddScenarios(ProblemResult& result) {
+  const pb::Measurement& measurement = *result.measurement;
+  const Ledger kernels = result.on_gpu() ? GpuKernelLimits(result) : FftwLimits(result);
+  const auto add = [&](pb::Scenario scenario, const TimeBreakdown& time, const Summary& samples) {
+    result.scenarios.push_back(
+        {scenario, time, samples, JudgeScenario(result, kernels, scenario, time)});
+  };
+  if (measurement.has_first_call()) {
+    const TimeBreakdown time = FirstCallTime(measurement.first_call(), result.resident);
+    add(pb::SCENARIO_FIRST_CALL, time, Summarize({time.wall_us}));
+  }
+  for (const pb::Timing& timing : measurement.timings()) {
+    // Resident is always measured, since the other scenarios are explained by it.
+    if (timing.scenario() != pb::SCENARIO_RESIDENT) {
+      add(timing.scenario(), RoundTripTime(timing, result.resident), SummarizeWall(timing));
+    } else if (result.is_baseline() || Wants(result.capture->run.settings(), timing.scenario())) {
+      add(timing.scenario(), result.resident, SummarizeWall(timing));
+    }
+  }
+}
+
+ProblemResult Analyze(const Capture& capture, const pb::Measurement& measurement,
+                      const pb::Measurement* baseline) {
+  ProblemResult result{.capture = &capture,
+                       .measurement = &measurement,
+                       .roofs = FindRoofs(capture, measurement),
+                       .problem = *ParseProblem(measurement.problem()),
+                       .resident = ResidentTime(measurement)};
+  if (result.on_gpu()) result.kernels = ResidentKernels(measurement, result.resident);
+  AddTraffic(result);
+  AddScenarios(result);
+  if (result.on_gpu() && baseline != nullptr) result.cpu = CompareWithCpu(result, *baseline);
+  AddFindings(result);
+  return result;
+}
+
+}  // namespace
+
+Analysis::Analysis(std::vector<Capture> captures) : captures_(std::move(captures)) {
+  std::set<std::string> seen;
+  const auto warn = [&](const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) {
+      if (seen.insert(warning).second) warnings_.push_back(warning);
+    }
+  };
+  for (const Capture& capture : captures_) {
+    warn(WarningsAbout(capture));
+    std::map<std::string, const pb::Measurement*> baselines;
+    for (const pb::Measurement& measurement : capture.measurements) {
+      if (measurement.has_baseline_for()) baselines[measurement.baseline_for()] = &measurement;
+    }
+    for (const pb::Measurement& measurement : capture.measurements) {
+      results_.push_back(Analyze(capture, measurement, baselines[measurement.problem()]));
+      warn(WarningsAbout(results_.back()));
+    }
+  }
+}
+
+}  // namespace fftprof

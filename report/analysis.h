@@ -1,0 +1,35 @@
+// From captures to everything that a report says. Nothing here is stored in a capture, so old
+// captures gain from better analysis.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/capture.h"
+#include "report/result.h"
+
+namespace fftprof {
+
+class Analysis {
+ public:
+  explicit Analysis(std::vector<Capture> captures);
+
+  // Results point into the captures.
+  Analysis(const Analysis&) = delete;
+  Analysis& operator=(const Analysis&) = delete;
+
+  const std::vector<Capture>& captures() const { return captures_; }
+
+  // One for each measurement, CPU baselines included, in the captures' order.
+  const std::vector<ProblemResult>& results() const { return results_; }
+
+  // Each only once.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  std::vector<Capture> captures_;
+  std::vector<ProblemResult> results_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace fftprof

@@ -1,0 +1,33 @@
+#include "report/cpu_comparison.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/thresholds.h"
+#include "report/time_breakdown.h"
+
+namespace fftprof {
+
+CpuComparison CompareWithCpu(const ProblemResult& gpu, const pb::Measurement& baseline) {
+  CpuComparison comparison{
+      .baseline = &baseline,
+      .cpu_us = SummarizeWall(*FindTiming(baseline, pb::SCENARIO_RESIDENT)).median};
+  const double needed_lead = baseline.fftw_plan().effort() == pb::FftwPlan::EFFORT_MEASURE
+                                 ? threshold::kTie
+                                 : threshold::kEstimatedPlanHandicap;
+  for (const ScenarioResult& scenario : gpu.scenarios) {
+    if (scenario.scenario == pb::SCENARIO_FIRST_CALL) continue;
+    Race race{.scenario = scenario.scenario,
+              .gpu_speedup = comparison.cpu_us / scenario.time.wall_us};
+    if (race.gpu_speedup >= needed_lead) race.winner = Winner::kGpu;
+    if (race.gpu_speedup <= 1 / threshold::kTie) race.winner = Winner::kCpu;
+    if (race.winner == Winner::kGpu && gpu.measurement->has_first_call()) {
+      const double calls = SetupMicroseconds(gpu) / (comparison.cpu_us - scenario.time.wall_us);
+      race.calls_to_repay = static_cast<int64_t>(std::clamp(std::ceil(calls), 1.0, 1e18));
+    }
+    comparison.races.push_back(race);
+  }
+  return comparison;
+}
+
+}  // namespace fftprof

@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "core/text.h"
+#include "report/kernel_limits.h"
+#include "report/thresholds.h"
+
+namespace fftprof {
+namespace {
+
+// The share of the call that its transforms would take anyway, with their data in cache and the
+// threads scaling perfectly.
+std::optional<double> ExplainedInCache(const ProblemResult& result) {
+  const pb::Measurement& measurement = *result.measurement;
+  if (!measurement.has_cached_transform_us()) return std::nullopt;
+  return std::min(1.0,
+                  measurement.cached_transform_us() * static_cast<double>(result.problem.batch) /
+                      std::max(1, measurement.fftw_plan().threads()) / result.resident.wall_us);
+}
+
+std::pair<Bound, Ledger::Entry> Judge(const ProblemResult& result) {
+  const double time_us = result.resident.kernel_us;
+  if (result.roofs == nullptr) {
+    return {Bound::kUnknown, {time_us, "The capture has no roofs to hold FFTW against."}};
+  }
+  const double share = *result.traffic.roof_share;
+  const std::string moves = absl::StrCat(
+      "FFTW moves ", DescribeMovement(result, result.traffic.level_bytes, time_us), ".");
+  const auto doubt_if = [](bool close, const char* why) {
+    return close ? std::optional<std::string>(why) : std::nullopt;
+  };
+  if (share >= threshold::kNearRoof) {
+    return {Bound::kMemoryBandwidth,
+            {time_us, moves,
+             doubt_if(result.traffic.partly_cached, "the part that the caches serve is unknown")}};
+  }
+  if (const std::optional<std::string> near = NearFlopRoof(result)) {
+    return {Bound::kCompute, {time_us, absl::StrCat(*near, ". ", moves)}};
+  }
+  const std::optional<double> explained = ExplainedInCache(result);
+  if (!explained) {
+    return {Bound::kUnknown,
+            {time_us, absl::StrCat(moves, " FFTW may pass over the data more often than that, and ",
+                                   "`perf stat` could count it.")}};
+  }
+  const std::string in_cache = absl::StrCat("with all data in cache the transforms still take ",
+                                            FormatPercent(*explained), " of this time");
+  if (*explained >= threshold::kExplainedInCache && *explained > share) {
+    return {
+        Bound::kCompute,
+        {time_us, absl::StrCat("The cores and their caches are the limit: ", in_cache, ". ", moves),
+         doubt_if(
+             *explained - std::max(share, threshold::kExplainedInCache) < threshold::kCloseMargin,
+             "much of the time is spent waiting for memory or for threads")}};
+  }
+  return {Bound::kUnknown,
+          {time_us, absl::StrCat(moves, " And ", in_cache, ". The rest is spent waiting for ",
+                                 "memory or for threads; --cpu-threads 1 would tell which.")}};
+}
+
+}  // namespace
+
+Ledger FftwLimits(const ProblemResult& result) {
+  Ledger ledger;
+  auto [bound, entry] = Judge(result);
+  ledger[bound] = std::move(entry);
+  return ledger;
+}
+
+}  // namespace fftprof

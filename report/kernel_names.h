@@ -1,0 +1,17 @@
+// What cuFFT's kernel names tell. They are no API: an unfamiliar name means no evidence, never a
+// different verdict.
+#pragma once
+
+#include <string>
+
+#include "report/result.h"
+
+namespace fftprof {
+
+Algorithm AlgorithmOf(const std::string& mangled_name);
+
+// The function and its first template argument, which for cuFFT is the length that the kernel
+// transforms: `vector_fft<1024>`.
+std::string ShortKernelName(const std::string& mangled_name);
+
+}  // namespace fftprof

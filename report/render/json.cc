@@ -1,0 +1,242 @@
+#include "report/render/json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/conditions.h"
+#include "core/names.h"
+#include "core/spelling.h"
+#include "report/kernel_names.h"
+#include "report/render/phrases.h"
+
+namespace fftprof {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Copies a record's field under its own name, if it is there.
+#define FFTPROF_COPY(json, record, field) \
+  PutIf(json, #field, (record).has_##field(), (record).field())
+
+template <typename Value>
+void PutIf(Json& json, const char* key, bool present, const Value& value) {
+  if (present) json[key] = value;
+}
+
+template <typename Value>
+void Put(Json& json, const char* key, const std::optional<Value>& value) {
+  if (value) json[key] = *value;
+}
+
+template <typename Range, typename Convert>
+Json ArrayOf(const Range& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json ScenarioName(int scenario) { return Name(static_cast<pb::Scenario>(scenario)); }
+Json String(const std::string& text) { return text; }
+
+Json GpuJson(const pb::Gpu& gpu) {
+  Json json = {{"name", gpu.name()}};
+  FFTPROF_COPY(json, gpu, uuid);
+  FFTPROF_COPY(json, gpu, index);
+  FFTPROF_COPY(json, gpu, compute_major);
+  FFTPROF_COPY(json, gpu, compute_minor);
+  FFTPROF_COPY(json, gpu, multiprocessors);
+  FFTPROF_COPY(json, gpu, l2_bytes);
+  FFTPROF_COPY(json, gpu, memory_bytes);
+  FFTPROF_COPY(json, gpu, datasheet_dram_gbs);
+  FFTPROF_COPY(json, gpu, driver_version);
+  FFTPROF_COPY(json, gpu, cuda_driver_version);
+  FFTPROF_COPY(json, gpu, cuda_runtime_version);
+  FFTPROF_COPY(json, gpu, cufft_version);
+  FFTPROF_COPY(json, gpu, cupti_api_version);
+  return json;
+}
+
+Json CpuJson(const pb::Cpu& cpu) {
+  Json json = {{"name", cpu.name()}};
+  FFTPROF_COPY(json, cpu, usable_cpus);
+  FFTPROF_COPY(json, cpu, core_cache_bytes);
+  FFTPROF_COPY(json, cpu, last_cache_bytes);
+  FFTPROF_COPY(json, cpu, fftw_version);
+  return json;
+}
+
+Json LinkJson(const pb::LinkRoof& link) {
+  return {{"to_device_gbs", link.to_device_gbs()},
+          {"to_host_gbs", link.to_host_gbs()},
+          {"fixed_us", link.fixed_us()}};
+}
+
+Json RoofsJson(const pb::Roofs& roofs) {
+  Json json = {{"backend", Name(roofs.backend())}};
+  FFTPROF_COPY(json, roofs, cpu_threads);
+  FFTPROF_COPY(json, roofs, measured_unix_s);
+  FFTPROF_COPY(json, roofs, dram_gbs);
+  FFTPROF_COPY(json, roofs, cache_gbs);
+  FFTPROF_COPY(json, roofs, fp32_gflops);
+  FFTPROF_COPY(json, roofs, fp64_gflops);
+  PutIf(json, "pinned", roofs.has_pinned(), LinkJson(roofs.pinned()));
+  PutIf(json, "pageable", roofs.has_pageable(), LinkJson(roofs.pageable()));
+  FFTPROF_COPY(json, roofs, launch_us);
+  FFTPROF_COPY(json, roofs, launch_and_wait_us);
+  json["disturbed"] = IsDisturbed(roofs.conditions());
+  return json;
+}
+
+Json SettingsJson(const pb::Settings& settings) {
+  Json json = {{"backend", settings.has_backend() ? Name(settings.backend()) : "auto"},
+               {"scenarios", ArrayOf(settings.scenarios(), ScenarioName)},
+               {"counters", Name(settings.counters())}};
+  FFTPROF_COPY(json, settings, device);
+  FFTPROF_COPY(json, settings, cpu_baseline);
+  FFTPROF_COPY(json, settings, cpu_threads);
+  FFTPROF_COPY(json, settings, cpu_plan_limit_s);
+  return json;
+}
+
+Json CaptureJson(const Capture& capture) {
+  const pb::Run& run = capture.run;
+  Json json = {{"path", capture.path}, {"complete", capture.complete}};
+  FFTPROF_COPY(json, run, fftprof_version);
+  FFTPROF_COPY(json, run, started_unix_s);
+  FFTPROF_COPY(json, run, host);
+  json["arguments"] = ArrayOf(run.arguments(), String);
+  json["environment"] = ArrayOf(run.environment(), String);
+  json["settings"] = SettingsJson(run.settings());
+  FFTPROF_COPY(json, run, no_gpu_reason);
+  if (capture.gpu) json["gpu"] = GpuJson(*capture.gpu);
+  if (capture.cpu) json["cpu"] = CpuJson(*capture.cpu);
+  json["roofs"] = ArrayOf(capture.roofs, RoofsJson);
+  json["failures"] = ArrayOf(capture.failures, [](const pb::Failure& failure) -> Json {
+    return {{"backend", Name(failure.backend())},
+            {"problem", failure.problem()},
+            {"reason", failure.reason()}};
+  });
+  return json;
+}
+
+Json ScenarioJson(const ProblemResult& result, const ScenarioResult& scenario) {
+  const Verdict& verdict = scenario.verdict;
+  const TimeBreakdown& time = scenario.time;
+  Json json = {{"scenario", Name(scenario.scenario)},
+               {"bound", Name(verdict.bound)},
+               {"bound_share", verdict.share},
+               {"close", verdict.close},
+               {"evidence", verdict.evidence}};
+  if (verdict.runner_up) {
+    json["runner_up"] = Name(*verdict.runner_up);
+    json["runner_up_share"] = verdict.runner_up_share;
+  }
+  json["wall_us"] = time.wall_us;
+  json["kernel_us"] = time.kernel_us;
+  json["memcpy_us"] = time.memcpy_us;
+  json["overhead_us"] = time.overhead_us;
+  Put(json, "to_device_us", time.to_device_us);
+  Put(json, "to_host_us", time.to_host_us);
+  Put(json, "launch_us", time.launch_us);
+  Put(json, "wait_us", time.wait_us);
+  json["samples"] = scenario.samples.count;
+  PutIf(json, "spread", scenario.samples.count > 1, scenario.samples.spread);
+  json["findings"] = scenario.finding_codes;
+  if (const Race* race = result.FindRace(scenario.scenario)) {
+    json["gpu_speedup"] = race->gpu_speedup;
+    json["winner"] = Name(race->winner);
+    Put(json, "calls_to_repay", race->calls_to_repay);
+  }
+  return json;
+}
+
+Json TrafficJson(const ProblemResult& result) {
+  const Traffic& traffic = result.traffic;
+  Json json = {{"bytes_source", Name(traffic.source)},
+               {"minimum_bytes", traffic.minimum_bytes},
+               {"model_bytes", traffic.moved_bytes},
+               {"dram_bytes", traffic.dram_bytes},
+               {"passes", traffic.passes},
+               {"dram_gbs", traffic.dram_gbs},
+               {"memory_level", result.level()},
+               {"level_gbs", traffic.level_gbs}};
+  Put(json, "level_roof_gbs", traffic.level_roof_gbs);
+  Put(json, "roof_share", traffic.roof_share);
+  json["nominal_gflops"] = traffic.gflops;
+  json["flops_per_byte"] = traffic.flops_per_byte;
+  Put(json, "ridge_flops_per_byte", traffic.ridge_flops_per_byte);
+  if (result.busiest_unit) {
+    json["busiest_unit"] = result.busiest_unit->name;
+    json["busiest_unit_share"] = result.busiest_unit->share;
+  }
+  return json;
+}
+
+Json KernelJson(const KernelResult& kernel) {
+  const pb::Kernel& record = *kernel.record;
+  return {{"name", ShortKernelName(record.name())},
+          {"mangled_name", record.name()},
+          {"time_us", kernel.time_us},
+          {"blocks", record.blocks()},
+          {"threads_per_block", record.threads_per_block()},
+          {"registers_per_thread", record.registers_per_thread()},
+          {"shared_memory_bytes", record.shared_memory_bytes()}};
+}
+
+Json FindingJson(const Finding& finding) {
+  Json json = {{"code", finding.code}, {"evidence", finding.evidence}, {"remedy", finding.remedy}};
+  Put(json, "time_at_stake_us", finding.time_us);
+  Put(json, "bytes_at_stake", finding.bytes);
+  json["once"] = finding.once;
+  json["modelled"] = finding.modelled;
+  json["scenarios"] = ArrayOf(finding.scenarios, ScenarioName);
+  Put(json, "try_problem", finding.try_problem);
+  return json;
+}
+
+Json FirstCallJson(const pb::FirstCall& first) {
+  Json json = Json::object();
+  FFTPROF_COPY(json, first, context_us);
+  FFTPROF_COPY(json, first, plan_us);
+  FFTPROF_COPY(json, first, allocate_us);
+  FFTPROF_COPY(json, first, execute_us);
+  PutIf(json, "plan_cache", first.has_plan_cache(), CacheState(first.plan_cache()));
+  return json;
+}
+
+Json ResultJson(const ProblemResult& result) {
+  const pb::Measurement& measurement = *result.measurement;
+  Json json = {
+      {"capture", result.capture->path},        {"device", result.device()},
+      {"backend", Name(measurement.backend())}, {"problem", result.name()},
+      {"type", Spell(result.problem.type)},     {"precision", Spell(result.problem.precision)},
+      {"shape", result.problem.shape},          {"batch", result.problem.batch}};
+  FFTPROF_COPY(json, measurement, baseline_for);
+  json["scenarios"] = ArrayOf(result.scenarios, [&](const ScenarioResult& scenario) {
+    return ScenarioJson(result, scenario);
+  });
+  json["traffic"] = TrafficJson(result);
+  if (result.kernels) json["kernels"] = ArrayOf(*result.kernels, KernelJson);
+  PutIf(json, "first_call", measurement.has_first_call(), FirstCallJson(measurement.first_call()));
+  if (measurement.has_fftw_plan()) {
+    const pb::FftwPlan& plan = measurement.fftw_plan();
+    json["fftw_plan"] = {
+        {"threads", plan.threads()},
+        {"effort", plan.effort() == pb::FftwPlan::EFFORT_MEASURE ? "measure" : "estimate"},
+        {"hit_time_limit", plan.hit_time_limit()}};
+  }
+  FFTPROF_COPY(json, measurement, work_area_bytes);
+  FFTPROF_COPY(json, measurement, output_error);
+  json["findings"] = ArrayOf(result.findings, FindingJson);
+  return json;
+}
+
+}  // namespace
+
+std::string RenderJson(const Analysis& analysis) {
+  const Json json = {{"captures", ArrayOf(analysis.captures(), CaptureJson)},
+                     {"results", ArrayOf(analysis.results(), ResultJson)},
+                     {"warnings", analysis.warnings()}};
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace fftprof

@@ -1,0 +1,174 @@
+#include "report/render/phrases.h"
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include "core/text.h"
+
+namespace fftprof {
+namespace {
+
+Fact TrafficFact(const ProblemResult& result) {
+  const Traffic& traffic = result.traffic;
+  const bool counted = traffic.source == ByteSource::kCounters;
+  const std::string dram =
+      absl::StrCat(!counted && traffic.lower_bound && !traffic.in_cache ? "at least " : "",
+                   FormatBytes(traffic.dram_bytes), counted ? " counted" : " modelled");
+  std::string text = traffic.in_cache ? absl::StrCat(dram, ", as the data stays in ",
+                                                     result.level(), "; there, a modelled ",
+                                                     FormatBytes(traffic.level_bytes), " at ")
+                                      : absl::StrFormat("%s, %.1f passes, ", dram, traffic.passes);
+  absl::StrAppend(&text, FormatBandwidth(traffic.level_gbs));
+  if (traffic.roof_share) {
+    absl::StrAppend(&text, ": ", FormatPercent(*traffic.roof_share), " of the ",
+                    FormatBandwidth(*traffic.level_roof_gbs), " roof");
+    if (result.on_gpu() && !traffic.in_cache && result.capture->gpu->has_datasheet_dram_gbs()) {
+      absl::StrAppend(&text, " (datasheet ",
+                      FormatNumber(result.capture->gpu->datasheet_dram_gbs()), ")");
+    }
+  }
+  return {"DRAM", text};
+}
+
+Fact IntensityFact(const ProblemResult& result) {
+  const Traffic& traffic = result.traffic;
+  std::string text = absl::StrCat(FormatNumber(traffic.flops_per_byte), " FLOP/B");
+  if (traffic.ridge_flops_per_byte) {
+    absl::StrAppend(
+        &text, ", ", traffic.flops_per_byte < *traffic.ridge_flops_per_byte ? "below" : "above",
+        " the ", result.level(), " ridge point of ", FormatNumber(*traffic.ridge_flops_per_byte));
+  }
+  absl::StrAppend(&text, "; a nominal ", FormatFlopRate(traffic.gflops));
+  if (traffic.roof_gflops) {
+    absl::StrAppend(&text, " of ", FormatFlopRate(*traffic.roof_gflops),
+                    IsHalf(result.problem.precision) ? " (the FP32 roof)" : "");
+  }
+  return {"Intensity", text};
+}
+
+Fact FirstCallFact(const ProblemResult& result, const ScenarioResult& scenario) {
+  const pb::FirstCall& first = result.measurement->first_call();
+  std::string text = FormatTime(scenario.time.wall_us) + ": ";
+  if (first.has_context_us())
+    absl::StrAppend(&text, "context ", FormatTime(first.context_us()), ", ");
+  absl::StrAppend(&text, "planning ", FormatTime(first.plan_us()));
+  if (first.has_plan_cache()) {
+    absl::StrAppend(&text, " (", result.on_gpu() ? "JIT cache " : "wisdom ",
+                    CacheState(first.plan_cache()), ")");
+  }
+  absl::StrAppend(&text, ", allocation ", FormatTime(first.allocate_us()), ", execution ",
+                  FormatTime(first.execute_us()));
+  return {"First call", text};
+}
+
+std::string DescribeFftwPlan(const Capture& capture, const pb::FftwPlan& plan) {
+  std::string effort =
+      plan.effort() == pb::FftwPlan::EFFORT_MEASURE ? "FFTW_MEASURE" : "FFTW_ESTIMATE";
+  if (plan.hit_time_limit()) {
+    absl::StrAppend(&effort, ", as FFTW_MEASURE needs more than --cpu-plan-seconds ",
+                    capture.run.settings().cpu_plan_limit_s());
+  }
+  return absl::StrCat(plan.threads(), " of ", FormatCount(capture.cpu->usable_cpus(), "thread"),
+                      ", ", effort);
+}
+
+std::string DescribeRace(const Race& race) {
+  const char* where = "resident";
+  if (race.scenario == pb::SCENARIO_ROUND_TRIP) where = "pageable";
+  if (race.scenario == pb::SCENARIO_ROUND_TRIP_PINNED) where = "pinned";
+  if (race.winner == Winner::kUndecided) {
+    return absl::StrCat(where, ": too close to call (GPU ", FormatRatio(race.gpu_speedup), ")");
+  }
+  if (race.winner == Winner::kCpu) {
+    return absl::StrCat(where, ": CPU by ", FormatRatio(1 / race.gpu_speedup));
+  }
+  return absl::StrCat(
+      where, ": GPU by ", FormatRatio(race.gpu_speedup),
+      race.calls_to_repay
+          ? absl::StrCat(" (set-up repaid in ", FormatCount(*race.calls_to_repay, "call"), ")")
+          : "");
+}
+
+void AddCpuFacts(const ProblemResult& result, std::vector<Fact>& facts) {
+  const Capture& capture = *result.capture;
+  if (!result.on_gpu()) {
+    facts.push_back({"Settings", DescribeFftwPlan(capture, result.measurement->fftw_plan())});
+  }
+  if (!result.cpu || !capture.cpu) return;
+  facts.push_back(
+      {"FFTW",
+       absl::StrCat(FormatTime(result.cpu->cpu_us),
+                    IsHalf(result.problem.precision) ? " in f32" : "", " on ", capture.cpu->name(),
+                    ", ", DescribeFftwPlan(capture, result.cpu->baseline->fftw_plan()))});
+  std::vector<std::string> races;
+  for (const Race& race : result.cpu->races) races.push_back(DescribeRace(race));
+  if (!races.empty()) facts.push_back({"Who wins", absl::StrJoin(races, "; ")});
+}
+
+}  // namespace
+
+const char* CacheState(pb::FirstCall::Cache cache) {
+  if (cache == pb::FirstCall::CACHE_DISABLED) return "disabled";
+  return cache == pb::FirstCall::CACHE_COLD ? "cold" : "warm";
+}
+
+const char* ScenarioTitle(const ProblemResult& result, pb::Scenario scenario) {
+  if (scenario == pb::SCENARIO_FIRST_CALL) return "First call";
+  if (scenario == pb::SCENARIO_RESIDENT) return result.on_gpu() ? "Data on the GPU" : "On the CPU";
+  return scenario == pb::SCENARIO_ROUND_TRIP ? "Data from the host"
+                                             : "Data from pinned host memory";
+}
+
+std::string DescribeDevice(const ProblemResult& result) {
+  const Capture& capture = *result.capture;
+  return absl::StrCat(
+      result.device(), " (",
+      result.on_gpu() ? "cuFFT " + capture.gpu->cufft_version() : capture.cpu->fftw_version(), ")");
+}
+
+std::vector<Fact> FactsOf(const ProblemResult& result) {
+  const pb::Measurement& measurement = *result.measurement;
+  std::vector<Fact> facts = {TrafficFact(result), IntensityFact(result)};
+  if (const ScenarioResult* first = result.Find(pb::SCENARIO_FIRST_CALL)) {
+    facts.push_back(FirstCallFact(result, *first));
+  }
+  AddCpuFacts(result, facts);
+  if (measurement.has_work_area_bytes()) {
+    facts.push_back({"Work area", absl::StrCat(measurement.work_area_bytes() == 0
+                                                   ? "none"
+                                                   : FormatBytes(measurement.work_area_bytes()),
+                                               ", beside ", FormatBytes(DataBytes(result.problem)),
+                                               " of data")});
+  }
+  if (measurement.has_output_error()) {
+    facts.push_back({"Output", absl::StrFormat("correct to %.1e against a double-precision DFT",
+                                               measurement.output_error())});
+  }
+  return facts;
+}
+
+std::string DescribeStake(const Finding& finding) {
+  if (finding.bytes) return FormatBytes(*finding.bytes);
+  if (!finding.time_us) return "";
+  return absl::StrCat(finding.modelled ? "a modelled " : "", FormatTime(*finding.time_us),
+                      finding.once ? " once" : " a call");
+}
+
+std::string NextCommand(const ProblemResult& result) {
+  for (const Finding& finding : result.findings) {
+    if (finding.try_problem) {
+      return absl::StrCat("fftprof run ", *finding.try_problem,
+                          result.capture->run.settings().has_backend() && !result.on_gpu()
+                              ? " --backend fftw"
+                              : "");
+    }
+  }
+  const std::string& path = result.capture->path;
+  return absl::StrCat("fftprof report ",
+                      ShellWord(absl::StartsWith(path, "-") ? "./" + path : path),
+                      " --format json");
+}
+
+}  // namespace fftprof

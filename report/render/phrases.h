@@ -1,0 +1,34 @@
+// A result's figures as plain sentences, for every format that people read.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/result.h"
+
+namespace fftprof {
+
+struct Fact {
+  std::string label;
+  std::string text;
+};
+
+// `cold`, `warm` or `disabled`.
+const char* CacheState(pb::FirstCall::Cache cache);
+
+// `On the GPU`, `From the host`.
+const char* ScenarioTitle(const ProblemResult& result, pb::Scenario scenario);
+
+// `NVIDIA H100 80GB HBM3 (cuFFT 12.0.0)`.
+std::string DescribeDevice(const ProblemResult& result);
+
+// Traffic, intensity, first call, FFTW, work area and method, as far as they are known.
+std::vector<Fact> FactsOf(const ProblemResult& result);
+
+// `about 3.2 ms a call`, `400 ms once`, `2.15 GB`; empty when unknown.
+std::string DescribeStake(const Finding& finding);
+
+// The command most worth running next.
+std::string NextCommand(const ProblemResult& result);
+
+}  // namespace fftprof

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "report/analysis.h"
+#include "report/render/terminal.h"
+
+namespace fftprof {
+
+// One screen for each problem. Warnings are left to the caller, which sends them elsewhere.
+std::string RenderText(const Analysis& analysis, TerminalStyle style);
+
+}  // namespace fftprof

@@ -1,0 +1,159 @@
+// What analysis makes of one measurement. Renderers format this and compute nothing.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/capture.h"
+#include "core/problem.h"
+#include "core/statistics.h"
+
+namespace fftprof {
+
+enum class Bound { kLatency, kTransfer, kMemoryBandwidth, kCompute, kUnknown };
+inline constexpr int kBoundCount = 5;
+
+// `memory_bandwidth`, as in CSV and JSON.
+const char* Name(Bound bound);
+// `memory bandwidth`.
+const char* Label(Bound bound);
+// `memory-bandwidth-bound`.
+const char* Adjective(Bound bound);
+
+// One call. Kernel, memcpy and overhead add up to the wall time; the optional parts, where known,
+// add up to the memcpy and the overhead.
+struct TimeBreakdown {
+  double wall_us = 0;
+  double kernel_us = 0;
+  double memcpy_us = 0;
+  double overhead_us = 0;
+  std::optional<double> to_device_us;
+  std::optional<double> to_host_us;
+  std::optional<double> launch_us;
+  std::optional<double> wait_us;
+};
+
+enum class Algorithm { kOther, kDirectPrime, kBluesteinInOneKernel, kBluesteinInPasses };
+
+struct KernelResult {
+  const pb::Kernel* record = nullptr;
+  double time_us = 0;  // Scaled to the untraced call.
+  Algorithm algorithm = Algorithm::kOther;
+  double model_bytes = 0;
+};
+
+enum class ByteSource { kCounters, kModel };
+const char* Name(ByteSource source);
+
+// The bytes of one resident call, and how they stand against the roofs.
+struct Traffic {
+  double minimum_bytes = 0;
+  // What the kernels read and write, wherever it is held. Always modelled.
+  double moved_bytes = 0;
+  double dram_bytes = 0;
+  ByteSource source = ByteSource::kModel;
+  // The model had no kernels to go by, or no knowledge of the algorithm's passes.
+  bool lower_bound = false;
+  // The model cannot tell how much of the data the cache holds.
+  bool partly_cached = false;
+  double passes = 0;  // dram_bytes over minimum_bytes.
+  double dram_gbs = 0;
+
+  // The memory level that serves the call: DRAM, or the cache when the data stays there.
+  bool in_cache = false;
+  double level_bytes = 0;
+  double level_gbs = 0;
+  std::optional<double> level_roof_gbs;
+  std::optional<double> roof_share;
+
+  double gflops = 0;  // Nominal.
+  double flops_per_byte = 0;
+  std::optional<double> roof_gflops;
+  std::optional<double> ridge_flops_per_byte;
+};
+
+// The busiest of the counted arithmetic and shared-memory units, while kernels run.
+struct BusiestUnit {
+  const char* name = "";
+  double share = 0;
+};
+
+struct Verdict {
+  Bound bound = Bound::kUnknown;
+  double share = 0;  // Of the wall time.
+  std::optional<Bound> runner_up;
+  double runner_up_share = 0;
+  bool close = false;
+  std::string evidence;  // Whole sentences, with the runner-up.
+};
+
+struct ScenarioResult {
+  pb::Scenario scenario = pb::SCENARIO_RESIDENT;
+  TimeBreakdown time;
+  Summary samples;
+  Verdict verdict;
+  std::vector<std::string> finding_codes;
+};
+
+struct Finding {
+  std::string code;
+  std::string evidence;
+  std::string remedy;
+  std::optional<double> time_us;  // At stake in each call, or `once`.
+  std::optional<double> bytes;
+  bool once = false;
+  bool modelled = false;
+  std::vector<pb::Scenario> scenarios;  // Those that it bears on.
+  std::optional<std::string> try_problem;
+};
+
+enum class Winner { kGpu, kCpu, kUndecided };
+const char* Name(Winner winner);
+
+struct Race {
+  pb::Scenario scenario = pb::SCENARIO_RESIDENT;
+  double gpu_speedup = 0;  // FFTW's time over the GPU's.
+  Winner winner = Winner::kUndecided;
+  // Calls after which the GPU has made up for its set-up.
+  std::optional<int64_t> calls_to_repay;
+};
+
+struct CpuComparison {
+  const pb::Measurement* baseline = nullptr;
+  double cpu_us = 0;
+  std::vector<Race> races;
+};
+
+// Pointers lead into the capture.
+struct ProblemResult {
+  const Capture* capture = nullptr;
+  const pb::Measurement* measurement = nullptr;
+  const pb::Roofs* roofs = nullptr;  // May be null.
+  Problem problem;
+
+  TimeBreakdown resident;
+  std::optional<std::vector<KernelResult>> kernels;  // Of one call, in order.
+  Traffic traffic;
+  std::optional<BusiestUnit> busiest_unit;
+
+  std::vector<ScenarioResult> scenarios;  // Those that were asked for.
+  std::optional<CpuComparison> cpu;
+  std::vector<Finding> findings;  // Most at stake first.
+
+  bool on_gpu() const { return measurement->backend() == pb::BACKEND_CUFFT; }
+  bool is_baseline() const { return measurement->has_baseline_for(); }
+  const std::string& name() const { return measurement->problem(); }
+  const std::string& device() const { return DeviceName(*capture, measurement->backend()); }
+  // `DRAM`, `L2` or `cache`.
+  const char* level() const;
+  // Null when absent.
+  const ScenarioResult* Find(pb::Scenario scenario) const;
+  const Race* FindRace(pb::Scenario scenario) const;
+};
+
+// Context, planning and allocation, and what the first execution takes beyond a later one.
+double SetupMicroseconds(const ProblemResult& result);
+
+}  // namespace fftprof

@@ -1,0 +1,62 @@
+// Every threshold that a verdict, finding or warning depends on. docs/verdicts.md explains them.
+#pragma once
+
+namespace fftprof::threshold {
+
+// Share of a memory roof from which kernels are bandwidth-bound.
+inline constexpr double kNearRoof = 0.70;
+
+// Share of a memory roof under which kernels are far from it.
+inline constexpr double kFarFromRoof = 0.50;
+
+// Counted use of the busiest arithmetic or shared-memory unit from which kernels are compute-bound.
+inline constexpr double kUnitBusy = 0.60;
+
+// Nominal FLOP rate, over the multiply-add roof, from which kernels are compute-bound. An FFT is
+// mostly additions, which reach half of that roof at best.
+inline constexpr double kNearFlopRoof = 0.40;
+
+// Share of FFTW's time that it also takes with its data in cache, from which it is compute-bound.
+inline constexpr double kExplainedInCache = 0.50;
+
+// A verdict is close when the runner-up has this much of the leader's time,
+inline constexpr double kCloseRunnerUp = 0.75;
+// or when a share is within this of its threshold or of the competing share.
+inline constexpr double kCloseMargin = 0.08;
+
+// Overhead or copy time beyond this multiple of what the roofs predict is unexplained.
+inline constexpr double kUnexplainedFactor = 3;
+
+// Without roofs, copies that add this many microseconds are more than their fixed cost.
+inline constexpr double kSurelyTransferUs = 200;
+
+// A share of the roof beyond this means that the bytes or the roof are wrong.
+inline constexpr double kAboveRoof = 1.25;
+
+// Without counters, data is taken to stay in the cache up to the cache's size, and to stream from
+// DRAM from this multiple of it. In between it does some of each.
+inline constexpr double kStreamingCaches = 1.5;
+
+// Counted DRAM bytes, over the bytes that the kernels move, under which the data stays in L2.
+inline constexpr double kMostlyCached = 0.50;
+
+// A finding worth less than this share of a call stays silent.
+inline constexpr double kFindingShare = 0.10;
+
+// A work area is large from this share of the GPU's memory, or from this many bytes if it also
+// exceeds the data.
+inline constexpr double kLargeWorkShare = 0.25;
+inline constexpr double kLargeWorkBytes = 256e6;
+
+// FP32 over FP64 roof from which a GPU is weak at f64.
+inline constexpr double kWeakFp64 = 8;
+
+// Uncertainty of a median from which timing is called noisy.
+inline constexpr double kNoisy = 0.10;
+
+// Speed ratios within this factor of 1 are a tie. An FFTW plan that was only estimated may be
+// slower than a measured one by the second factor, so the GPU must win by more.
+inline constexpr double kTie = 1.10;
+inline constexpr double kEstimatedPlanHandicap = 2;
+
+}  // namespace fftprof::threshold

@@ -1,0 +1,28 @@
+// Where a call's time goes. The untraced samples give the total and the trace the proportions,
+// because tracing slows launches and some kernels.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "report/result.h"
+
+namespace fftprof {
+
+Summary SummarizeWall(const pb::Timing& timing);
+
+// The traced call with the median device time, or null.
+const pb::TracedCall* TypicalCall(const pb::Trace& trace);
+
+// The time that an empty kernel takes, or 0 when none was traced.
+double EmptyKernelMicroseconds(const pb::Measurement& measurement);
+
+TimeBreakdown ResidentTime(const pb::Measurement& measurement);
+TimeBreakdown RoundTripTime(const pb::Timing& timing, const TimeBreakdown& resident);
+TimeBreakdown FirstCallTime(const pb::FirstCall& first, const TimeBreakdown& resident);
+
+// Empty without a trace.
+std::optional<std::vector<KernelResult>> ResidentKernels(const pb::Measurement& measurement,
+                                                         const TimeBreakdown& resident);
+
+}  // namespace fftprof

@@ -1,0 +1,11 @@
+// The bytes that a call moves, counted or modelled, and its place on the roofline.
+#pragma once
+
+#include "report/result.h"
+
+namespace fftprof {
+
+// Sets the traffic, the busiest unit and each kernel's modelled bytes, from the result's times.
+void AddTraffic(ProblemResult& result);
+
+}  // namespace fftprof

@@ -1,0 +1,13 @@
+// One bound a scenario: the one that holds the largest share of its wall time.
+#pragma once
+
+#include "report/kernel_limits.h"
+#include "report/result.h"
+
+namespace fftprof {
+
+// `kernels` is the ledger of the result's kernel time.
+Verdict JudgeScenario(const ProblemResult& result, const Ledger& kernels, pb::Scenario scenario,
+                      const TimeBreakdown& time);
+
+}  // namespace fftprof

@@ -1,0 +1,84 @@
+#include "report/warnings.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "core/conditions.h"
+#include "core/names.h"
+#include "core/text.h"
+#include "report/thresholds.h"
+
+namespace fftprof {
+namespace {
+
+void AddConditions(const ProblemResult& result, std::vector<std::string>& warnings) {
+  const pb::Conditions& conditions = result.measurement->conditions();
+  if (IsShared(conditions)) {
+    warnings.push_back(
+        result.on_gpu()
+            ? absl::StrCat(FormatCount(conditions.other_processes(), "other process"),
+                           " had this GPU open, which can distort times and counters. Run again "
+                           "on an idle GPU, or choose one with --device.")
+            : "Other processes competed for the CPUs, so FFTW's times are too long. Run again on "
+              "an idle machine.");
+  }
+  if (const std::vector<std::string> causes = ThrottleCauses(conditions); !causes.empty()) {
+    warnings.push_back(absl::StrCat("The GPU was throttled (", absl::StrJoin(causes, ", "),
+                                    "), so it may be faster at other times."));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> WarningsAbout(const Capture& capture) {
+  std::vector<std::string> warnings;
+  if (!capture.complete) {
+    warnings.push_back(absl::StrCat(
+        capture.path, " is truncated: its run was cut short, or the file ",
+        "is incomplete. Showing the ",
+        FormatCount(std::ssize(capture.measurements), "whole measurement"), " in it."));
+  }
+  for (const pb::Roofs& roofs : capture.roofs) {
+    if (!IsDisturbed(roofs.conditions())) continue;
+    warnings.push_back(absl::StrCat("The ", roofs.backend() == pb::BACKEND_CUFFT ? "GPU" : "CPU",
+                                    "'s roofs were measured while it was shared or throttled. They "
+                                    "may be too low, and were not cached."));
+  }
+  return warnings;
+}
+
+std::vector<std::string> WarningsAbout(const ProblemResult& result) {
+  const pb::Measurement& measurement = *result.measurement;
+  std::vector<std::string> warnings(measurement.notes().begin(), measurement.notes().end());
+  AddConditions(result, warnings);
+  if (measurement.has_trace_unavailable()) {
+    warnings.push_back(absl::StrCat(
+        "There is no kernel trace, since ", measurement.trace_unavailable().cause(),
+        ". Kernel time comes from CUDA events. ", measurement.trace_unavailable().remedy()));
+  }
+  if (measurement.has_counters_unavailable()) {
+    warnings.push_back(absl::StrCat("Bytes are modelled. There are no counters, since ",
+                                    measurement.counters_unavailable().cause(), ". ",
+                                    measurement.counters_unavailable().remedy()));
+  }
+  int64_t missing = 0;
+  for (const pb::Timing& timing : measurement.timings()) {
+    missing =
+        std::max(missing, timing.trace().lost_records() + timing.trace().unattributed_records());
+  }
+  if (missing > 0) {
+    warnings.push_back(absl::StrCat(result.name(), ": CUPTI lost or could not attribute ",
+                                    FormatCount(missing, "record"),
+                                    ", so kernel counts may be too low."));
+  }
+  for (const ScenarioResult& scenario : result.scenarios) {
+    if (scenario.samples.uncertainty < threshold::kNoisy) continue;
+    warnings.push_back(absl::StrCat(result.name(), ": ",
+                                    result.on_gpu() ? Name(scenario.scenario) : "FFTW",
+                                    " timing is noisy; its median is uncertain by ",
+                                    FormatPercent(scenario.samples.uncertainty), "."));
+  }
+  return warnings;
+}
+
+}  // namespace fftprof

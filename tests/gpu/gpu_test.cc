@@ -1,0 +1,223 @@
+// Real transforms on a real GPU, through the worker that fftprof uses. Without a GPU every test
+// skips, unless FFTPROF_REQUIRE_GPU is set.
+#include <memory>
+#include <regex>
+
+#include <absl/strings/numbers.h>
+
+#include "core/spelling.h"
+#include "core/status.h"
+#include "profiler/session.h"
+#include "report/analysis.h"
+#include "tests/support/checks.h"
+
+namespace fftprof {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+pb::Settings GpuSettings(const std::vector<pb::Scenario>& scenarios, pb::CounterMode counters) {
+  pb::Settings settings;
+  settings.set_backend(pb::BACKEND_CUFFT);
+  settings.set_counters(counters);
+  for (const pb::Scenario scenario : scenarios) settings.add_scenarios(scenario);
+  return settings;
+}
+
+class GpuTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    static const absl::StatusOr<pb::Record> device = []() -> absl::StatusOr<pb::Record> {
+      ASSIGN_OR_RETURN(const BackendLink link, BackendLink::Open(pb::BACKEND_CUFFT, 0, {}));
+      return link.device();
+    }();
+    if (!device.ok() && Variable("FFTPROF_REQUIRE_GPU").empty()) {
+      GTEST_SKIP() << "needs a GPU: " << device.status().message();
+    }
+    gpu_ = Must(device).gpu();
+  }
+
+  void Open(const std::vector<pb::Scenario>& scenarios, pb::CounterMode counters) {
+    session_.reset();
+    session_ = Must(Session::Open(GpuSettings(scenarios, counters), {}));
+    writer_ = Must(CaptureWriter::CreateFresh(scratch_ / "capture"));
+    for (pb::Record& record : session_->Header({})) Must(writer_->Append(std::move(record)));
+  }
+
+  absl::Status TryMeasure(const std::string& problem) {
+    return session_->Measure(P(problem), *writer_);
+  }
+
+  // Valid until the next call.
+  const ProblemResult& Measure(const std::string& problem) {
+    Must(WithContext(problem, TryMeasure(problem)));
+    analysis_ = std::make_unique<Analysis>(std::vector{writer_->capture()});
+    return analysis_->results().back();
+  }
+
+  // A batch of one-pass transforms whose data is many times L2.
+  std::string Streaming(const std::string& transform) const {
+    const int64_t bytes = std::max<int64_t>(8 * gpu_.l2_bytes(), 256 << 20);
+    return absl::StrCat(transform, "-b", bytes / DataBytes(P(transform)));
+  }
+
+  Scratch scratch_;
+  ScopedVariable cache_{"FFTPROF_CACHE_DIR", scratch_ / "cache"};
+  pb::Gpu gpu_;
+  std::optional<Session> session_;
+  std::unique_ptr<CaptureWriter> writer_;
+  std::unique_ptr<Analysis> analysis_;
+};
+
+const std::vector<pb::Scenario> kResident = {pb::SCENARIO_RESIDENT};
+const std::vector<pb::Scenario> kAllScenarios = {pb::SCENARIO_FIRST_CALL, pb::SCENARIO_RESIDENT,
+                                                 pb::SCENARIO_ROUND_TRIP,
+                                                 pb::SCENARIO_ROUND_TRIP_PINNED};
+
+TEST_F(GpuTest, EveryTypePrecisionRankAndPlacementIsCorrect) {
+  Open(kResident, pb::COUNTERS_OFF);
+  for (const std::string precision : {"f32", "f64", "f16", "bf16"}) {
+    if (precision == "bf16" && gpu_.compute_major() < 8) continue;
+    for (const char* type : {"c2c", "r2c", "c2r"}) {
+      for (const char* shape : {"256", "32x64", "16x32x64"}) {
+        for (const char* placement : {"", "-inplace"}) {
+          const std::string problem =
+              absl::StrCat(type, "-", precision, "-", shape, "-b3", placement);
+          EXPECT_EQ(TryMeasure(problem), absl::OkStatus()) << problem;
+        }
+      }
+    }
+  }
+}
+
+TEST_F(GpuTest, OddSizesAndLayoutsAreCorrectFromTheHostToo) {
+  Open(kAllScenarios, pb::COUNTERS_OFF);
+  for (const char* problem : {"c2c-f32-1-b5",
+                              "c2c-f32-1-b5-inplace",
+                              "r2c-f32-2-b1",
+                              "c2c-f32-1x64-b2",
+                              "c2r-f32-8x1-b2",
+                              "c2c-f32-1000-b7-inverse",
+                              "c2c-f64-4093-b3-inverse-inplace",
+                              "r2c-f32-999-b5",
+                              "c2r-f32-999-b5-inplace",
+                              "c2r-f64-15x21x27-b2",
+                              "r2c-f64-15x21x27-b2-inplace",
+                              "c2c-f32-512-b8-is8-id1-os8-od1",
+                              "c2c-f32-512-b8-is3-od600",
+                              "c2c-f32-256-b4-inplace-is2",
+                              "r2c-f32-1024-b16-id256",
+                              "r2c-f32-100-b4-is3-os2",
+                              "c2r-f32-100-b4-is2-os3",
+                              "c2c-f64-30x50-b3-ie32x64-oe40x50",
+                              "c2r-f32-8x12x20-b2-ie8x16x16-oe10x12x24",
+                              "r2c-f32-64-b4-inplace-id80-od40",
+                              "c2c-f16-256-b4-is2-os2"}) {
+    EXPECT_EQ(TryMeasure(problem), absl::OkStatus()) << problem;
+  }
+}
+
+TEST_F(GpuTest, MoreThanTwoBillionElementsAreCorrect) {
+  if (gpu_.memory_bytes() < int64_t{60} << 30) GTEST_SKIP() << "needs 60 GiB of GPU memory";
+  Open(kResident, pb::COUNTERS_AUTO);
+  for (const char* problem : {"c2c-f32-1024-b2200000-inplace", "r2c-f32-4294967296-b1"}) {
+    EXPECT_GT(Measure(problem).traffic.dram_bytes, 3e10) << problem;
+  }
+}
+
+TEST_F(GpuTest, EachBoundIsFoundWithAndWithoutCounters) {
+  for (const pb::CounterMode counters : {pb::COUNTERS_AUTO, pb::COUNTERS_OFF}) {
+    Open({pb::SCENARIO_RESIDENT, pb::SCENARIO_ROUND_TRIP}, counters);
+    const ProblemResult& tiny = Measure("c2c-f32-128-b1");
+    EXPECT_EQ(tiny.scenarios[0].verdict.bound, Bound::kLatency);
+    EXPECT_EQ(tiny.scenarios[1].verdict.bound, Bound::kLatency);
+    const ProblemResult& large = Measure(Streaming("c2c-f32-512"));
+    EXPECT_EQ(large.scenarios[0].verdict.bound, Bound::kMemoryBandwidth);
+    EXPECT_EQ(large.scenarios[1].verdict.bound, Bound::kTransfer);
+    EXPECT_NEAR(large.traffic.passes, 1, 0.03);
+    const ProblemResult& prime = Measure(Streaming("c2c-f32-113"));
+    EXPECT_EQ(prime.scenarios[0].verdict.bound, Bound::kCompute);
+    EXPECT_THAT(prime.scenarios[0].finding_codes, Contains("awkward_size"));
+  }
+}
+
+TEST_F(GpuTest, CountersAgreeWithTheModelWhenInputIsRestored) {
+  Open(kResident, pb::COUNTERS_AUTO);
+  for (const char* transform : {"c2c-f32-262144-inplace", "c2r-f32-2048"}) {
+    const ProblemResult& result = Measure(Streaming(transform));
+    if (result.traffic.source != ByteSource::kCounters) GTEST_SKIP() << "needs counters";
+    EXPECT_NEAR(result.traffic.dram_bytes / result.traffic.moved_bytes, 1, 0.05) << transform;
+  }
+}
+
+TEST_F(GpuTest, TracesHoldExactlyTheCallsOwnWork) {
+  Open(kAllScenarios, pb::COUNTERS_AUTO);
+  // Twice, since the second is traced after the range profiler has run.
+  for (const char* problem : {"c2r-f32-512x512-b4", "c2c-f32-512x512-b4-inplace"}) {
+    const ProblemResult& result = Measure(problem);
+    ASSERT_TRUE(result.kernels.has_value());
+    for (const pb::Timing& timing : result.measurement->timings()) {
+      const int copies = timing.scenario() == pb::SCENARIO_RESIDENT ? 0 : 2;
+      EXPECT_EQ(timing.trace().lost_records() + timing.trace().unattributed_records(), 0);
+      ASSERT_GT(timing.trace().calls_size(), 0);
+      for (const pb::TracedCall& call : timing.trace().calls()) {
+        EXPECT_EQ(call.operations_size(), std::ssize(*result.kernels) + copies);
+      }
+      for (const pb::Kernel& kernel : timing.trace().kernels()) {
+        EXPECT_THAT(kernel.name(), testing::Not(HasSubstr("fftprof")));
+      }
+    }
+  }
+}
+
+TEST_F(GpuTest, RoofsLieBelowTheDatasheetAndInOrder) {
+  Open(kResident, pb::COUNTERS_OFF);
+  const pb::Roofs& roofs = *Measure("c2c-f32-64-b1").roofs;
+  EXPECT_LT(roofs.dram_gbs(), gpu_.datasheet_dram_gbs());
+  EXPECT_GT(roofs.cache_gbs(), roofs.dram_gbs());
+  EXPECT_GT(roofs.fp32_gflops(), roofs.fp64_gflops());
+  EXPECT_LT(roofs.launch_us(), roofs.launch_and_wait_us());
+}
+
+TEST_F(GpuTest, TheBatchNamedForATooLargeProblemFits) {
+  Open(kResident, pb::COUNTERS_OFF);
+  // The buffers fit, and the work area does not.
+  const int64_t batch = gpu_.memory_bytes() / DataBytes(P("c2c-f32-1048576")) * 9 / 10;
+  const absl::Status refused = TryMeasure(absl::StrCat("c2c-f32-1048576-b", batch));
+  ASSERT_TRUE(IsRefused(refused, "of GPU memory"));
+  const std::string message = Message(refused);
+  std::smatch match;
+  ASSERT_TRUE(std::regex_search(message, match, std::regex("--batch ([0-9]+) would fit")));
+  EXPECT_GT(std::stoi(match[1]), batch / 2);
+  EXPECT_EQ(TryMeasure("c2c-f32-1048576-b" + match[1].str()), absl::OkStatus());
+  EXPECT_TRUE(IsRefused(TryMeasure("c2c-f64-2^40-b1"), "not even --batch 1"));
+}
+
+TEST_F(GpuTest, AnUnknownDeviceIsRefusedWithTheKnownOnes) {
+  pb::Settings settings = GpuSettings(kResident, pb::COUNTERS_OFF);
+  settings.set_device(gpu_.device_count());
+  EXPECT_TRUE(IsRefused(Session::Open(settings, {}).status(), gpu_.name()));
+}
+
+TEST_F(GpuTest, TheJitCacheIsColdOnceAndThenWarm) {
+  const ScopedVariable cache("CUDA_CACHE_PATH", scratch_ / "jit");
+  for (const auto state : {pb::FirstCall::CACHE_COLD, pb::FirstCall::CACHE_WARM}) {
+    Open({pb::SCENARIO_FIRST_CALL}, pb::COUNTERS_OFF);
+    const ProblemResult& result = Measure("c2c-f32-1048576-b2");
+    EXPECT_EQ(result.measurement->first_call().plan_cache(), state);
+    EXPECT_EQ(result.scenarios[0].verdict.bound, Bound::kLatency);
+  }
+}
+
+TEST_F(GpuTest, AnotherProcessIsNoticedAndItsRoofsAreNotCached) {
+  const BackendLink other = Must(BackendLink::Open(pb::BACKEND_CUFFT, 0, {}));
+  Open(kResident, pb::COUNTERS_OFF);
+  const ProblemResult& result = Measure("c2c-f32-64-b1");
+  if (!result.measurement->conditions().has_other_processes()) GTEST_SKIP() << "needs NVML";
+  EXPECT_THAT(analysis_->warnings(), Contains(HasSubstr("had this GPU open")));
+  EXPECT_FALSE(std::filesystem::exists(scratch_ / "cache"));
+}
+
+}  // namespace
+}  // namespace fftprof

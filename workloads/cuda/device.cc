@@ -1,0 +1,111 @@
+#include "workloads/cuda/device.h"
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_join.h>
+
+#include "core/status.h"
+#include "workloads/cuda/cufft_plan.h"
+#include "workloads/cuda/runtime.h"
+
+namespace fftprof {
+namespace {
+
+std::string VersionText(int version) {
+  return absl::StrCat(version / 1000, ".", version % 1000 / 10);
+}
+
+// Zero without a driver.
+int DriverVersion() {
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  return version;
+}
+
+std::string ExplainNoDevice(cudaError_t error) {
+  if (DriverVersion() == 0) {
+    return "no NVIDIA driver was found; use a GPU node, or start the container with GPU access";
+  }
+  if (error == cudaErrorInsufficientDriver) {
+    return absl::StrCat("the NVIDIA driver supports CUDA ", VersionText(DriverVersion()),
+                        " and fftprof was built with ", VersionText(CUDART_VERSION),
+                        "; update the driver, or rebuild with an older CUDA toolkit");
+  }
+  if (error != cudaErrorNoDevice && error != cudaSuccess) {
+    return Message(CudaStatus(error, "starting CUDA")) + "; check that nvidia-smi works";
+  }
+  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
+    return absl::StrCat("CUDA_VISIBLE_DEVICES='", visible,
+                        "' shows no GPU; unset it, or ask the scheduler for a GPU");
+  }
+  return "the NVIDIA driver sees no GPU; use a GPU node, or ask the scheduler for a GPU";
+}
+
+absl::Status UnknownDevice(int index, int count) {
+  std::vector<std::string> devices;
+  for (int device = 0; device < count; ++device) {
+    cudaDeviceProp properties{};
+    cudaGetDeviceProperties(&properties, device);
+    devices.push_back(absl::StrCat(device, " (", properties.name, ")"));
+  }
+  return BadInput("there is no device ", index, "; this machine has ",
+                  absl::StrJoin(devices, ", "));
+}
+
+// As NVML and nvidia-smi write it.
+std::string UuidText(const cudaUUID_t& uuid) {
+  std::string text = absl::BytesToHexString(absl::string_view(uuid.bytes, sizeof uuid.bytes));
+  for (const size_t dash : {20, 16, 12, 8}) text.insert(dash, "-");
+  return "GPU-" + text;
+}
+
+}  // namespace
+
+absl::Status OpenDevice(int index) {
+  int count = 0;
+  const cudaError_t error = cudaGetDeviceCount(&count);
+  if (error != cudaSuccess || count == 0) return absl::UnavailableError(ExplainNoDevice(error));
+  if (index >= count) return UnknownDevice(index, count);
+  // Since CUDA 12 this also creates the context.
+  const absl::Status opened = CudaStatus(cudaSetDevice(index), "cudaSetDevice");
+  if (opened.ok()) return opened;
+  return Failed("cannot use GPU ", index, ": ", opened.message(),
+                "; nvidia-smi shows whether another process holds it or fills its memory");
+}
+
+absl::StatusOr<pb::Gpu> DescribeDevice(int index) {
+  cudaDeviceProp properties{};
+  int count = 0;
+  RETURN_IF_ERROR(
+      CudaStatus(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties"));
+  RETURN_IF_ERROR(CudaStatus(cudaGetDeviceCount(&count), "cudaGetDeviceCount"));
+  pb::Gpu gpu;
+  gpu.set_name(properties.name);
+  gpu.set_uuid(UuidText(properties.uuid));
+  gpu.set_index(index);
+  gpu.set_device_count(count);
+  gpu.set_compute_major(properties.major);
+  gpu.set_compute_minor(properties.minor);
+  gpu.set_multiprocessors(properties.multiProcessorCount);
+  gpu.set_threads_per_multiprocessor(properties.maxThreadsPerMultiProcessor);
+  gpu.set_shared_memory_per_block_bytes(static_cast<int64_t>(properties.sharedMemPerBlockOptin));
+  gpu.set_l2_bytes(properties.l2CacheSize);
+  gpu.set_memory_bytes(static_cast<int64_t>(properties.totalGlobalMem));
+  int memory_khz = 0;
+  if (CudaStatus(cudaDeviceGetAttribute(&memory_khz, cudaDevAttrMemoryClockRate, index),
+                 "cudaDeviceGetAttribute")
+          .ok() &&
+      memory_khz > 0) {
+    // Two transfers a clock.
+    gpu.set_datasheet_dram_gbs(2.0 * memory_khz * properties.memoryBusWidth / 8 / 1e6);
+  }
+  gpu.set_cuda_driver_version(VersionText(DriverVersion()));
+  gpu.set_cuda_runtime_version(VersionText(CUDART_VERSION));
+  gpu.set_cufft_version(CufftVersion());
+  return gpu;
+}
+
+}  // namespace fftprof

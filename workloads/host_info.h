@@ -1,0 +1,30 @@
+// What this process may use of the host. On clusters and in containers that is often a small part
+// of the machine.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/capture.pb.h"
+
+namespace fftprof {
+
+// `root` is where /proc and /sys are found.
+
+// The tightest CPU quota of this process's control groups, in CPUs.
+std::optional<double> CgroupCpuLimit(const std::filesystem::path& root = "/");
+
+// Free and reclaimable memory, within the control groups' limits and `ulimit -v`.
+std::optional<int64_t> AvailableHostBytes(const std::filesystem::path& root = "/");
+
+// CPUs in the affinity mask, within the quota.
+int UsableCpus();
+
+// Everything but the FFTW version.
+pb::Cpu DescribeCpu();
+
+std::string HostName();
+
+}  // namespace fftprof
