@@ -26,14 +26,17 @@ CLI::Option* AddChoice(CLI::App& command, const char* name, std::string& value,
       ->type_name(CLI::detail::join(choices, "|"));
 }
 
-void AddProblemFlags(CLI::App& command, ProblemFlags& flags) {
+// A flag that takes a comma-separated list, and may be repeated.
+CLI::Option* AddList(CLI::App& command, const char* name, Flag& flag, const char* help) {
+  return AddFlag(command, name, flag, "LIST", help)
+      ->multi_option_policy(CLI::MultiOptionPolicy::Join)
+      ->delimiter(',');
+}
+
+void AddArrangementFlags(CLI::App& command, ProblemFlags& flags) {
   const auto add = [&](const char* name, Flag& flag, const char* value, const char* help) {
     AddFlag(command, name, flag, value, help)->group("Transform");
   };
-  add("--size", flags.size, "N|NxM|NxMxK", "Slowest axis first: 1048576, 2^20, 1M, 512x512");
-  add("--batch", flags.batch, "B", "Transforms in one call (default 1)");
-  add("--type", flags.type, "c2c|r2c|c2r", "Complex or real data (default c2c)");
-  add("--precision", flags.precision, "f32|f64|f16|bf16", "Of one real number (default f32)");
   command.add_flag("--in-place", flags.in_place, "Write the output over the input")
       ->group("Transform");
   command.add_flag("--inverse", flags.inverse, "The inverse c2c transform")->group("Transform");
@@ -45,12 +48,47 @@ void AddProblemFlags(CLI::App& command, ProblemFlags& flags) {
   add("--onembed", flags.output.embed, "NxM", "As --inembed, for the output");
 }
 
+void AddProblemFlags(CLI::App& command, ProblemFlags& flags) {
+  for (CLI::Option* option : {
+           AddFlag(command, "--size", flags.size, "N|NxM|NxMxK",
+                   "Slowest axis first: 1048576, 2^20, 1M, 512x512"),
+           AddFlag(command, "--batch", flags.batch, "B", "Transforms in one call (default 1)"),
+           AddFlag(command, "--type", flags.type, "c2c|r2c|c2r",
+                   "Complex or real data (default c2c)"),
+           AddFlag(command, "--precision", flags.precision, "f32|f64|f16|bf16",
+                   "Of one real number (default f32)"),
+       }) {
+    option->group("Transform");
+  }
+  AddArrangementFlags(command, flags);
+}
+
+void AddSelectionFlags(CLI::App& command, SelectionFlags& flags) {
+  for (CLI::Option* option : {
+           AddList(command, "--size", flags.transform.size,
+                   "1000,512x512; A..B doubles; A..B+S steps by S"),
+           AddList(command, "--preset", flags.presets, "Sizes: pow2, smooth, primes, images"),
+           AddFlag(command, "--from", flags.from, "FILE", "A problem or a shape on each line"),
+           AddList(command, "--batch", flags.transform.batch, "As --size (default 1)"),
+           AddFlag(command, "--elements", flags.elements, "N",
+                   "A constant total: the batch is N over the size"),
+           AddList(command, "--type", flags.transform.type, "Of c2c, r2c, c2r (default c2c)"),
+           AddList(command, "--precision", flags.transform.precision,
+                   "Of f32, f64, f16, bf16 (default f32)"),
+       }) {
+    option->group("Transform");
+  }
+  AddArrangementFlags(command, flags.transform);
+}
+
 void AddMeasureFlags(CLI::App& command, MeasureFlags& flags) {
   for (CLI::Option* option : {
            AddChoice(command, "--backend", flags.backend, {"auto", "cufft", "fftw"},
                      "auto is cuFFT with a GPU, else FFTW"),
            AddFlag(command, "--device", flags.device, "N", "The GPU's number (default 0)"),
-           command.add_option("--scenario", flags.scenarios, "Default: " + flags.scenarios)
+           command
+               .add_option("--scenario", flags.scenarios,
+                           "Of " + flags.scenarios + " (the default) and loop")
                ->type_name("LIST")
                ->multi_option_policy(CLI::MultiOptionPolicy::Join)
                ->delimiter(','),
@@ -73,7 +111,8 @@ void AddMeasureFlags(CLI::App& command, MeasureFlags& flags) {
 }
 
 void AddFormat(CLI::App& command, std::string& format) {
-  AddChoice(command, "--format", format, {"text", "json", "csv"}, "Default: text");
+  AddChoice(command, "--format", format, {"text", "html", "md", "json", "csv", "perfetto"},
+            "Default: text");
 }
 
 int ExitStatus(const absl::Status& status) {
@@ -101,12 +140,29 @@ int RunCommandLine(int argc, char** argv) {
   AddMeasureFlags(run, run_flags.measure);
   run.footer("Example: fftprof run --size 1048576 --batch 64");
 
+  SweepFlags sweep_flags;
+  CLI::App& sweep =
+      *app.add_subcommand("sweep", "Measure many problems; with no sizes, survey this machine");
+  AddFlag(sweep, "-o,--output", sweep_flags.output, "CAPTURE",
+          "Default: a fresh name in this folder");
+  AddFlag(sweep, "--resume", sweep_flags.resume, "[CAPTURE]",
+          "Complete a sweep that was cut short (default: that of -o)")
+      ->expected(0, 1);
+  AddFormat(sweep, sweep_flags.format);
+  AddSelectionFlags(sweep, sweep_flags.selection);
+  AddMeasureFlags(sweep, sweep_flags.measure);
+  AddFlag(sweep, "--cpu-budget", sweep_flags.measure.cpu_budget, "S",
+          "Seconds for each FFTW baseline (default " + *sweep_flags.measure.cpu_budget + ")")
+      ->group("Measuring");
+  sweep.footer("Example: fftprof sweep --size 2^6..2^22,1000 --batch 1,64");
+
   ReportFlags report_flags;
   CLI::App& report = *app.add_subcommand("report", "Show captures again; needs no GPU");
   report.add_option("CAPTURE", report_flags.captures, "One or more captures")
       ->required()
       ->type_name("");
-  AddFlag(report, "-o,--output", report_flags.output, "FILE", "Default: standard output");
+  AddFlag(report, "-o,--output", report_flags.output, "FILE",
+          "Default: standard output; its extension implies the format");
   AddFormat(report, report_flags.format);
 
   DoctorFlags doctor_flags;
@@ -123,6 +179,15 @@ int RunCommandLine(int argc, char** argv) {
     return ExitStatus(BadInput(error.what(), "; see fftprof --help"));
   }
   if (run.parsed()) return ExitStatus(Run(run_flags, {argv + 1, argv + argc}));
+  if (sweep.parsed()) {
+    sweep_flags.defines_work =
+        !sweep
+             .get_options([](const CLI::Option* option) {
+               return option->count() > 0 && option->get_group() != "Options";
+             })
+             .empty();
+    return ExitStatus(Sweep(sweep_flags, {argv + 1, argv + argc}));
+  }
   if (report.parsed()) return ExitStatus(Report(report_flags));
   if (doctor.parsed()) return ExitStatus(Doctor(doctor_flags));
   std::cerr << app.help();

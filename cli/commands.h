@@ -19,9 +19,19 @@ struct RunFlags {
 };
 absl::Status Run(const RunFlags& flags, const std::vector<std::string>& arguments);
 
+struct SweepFlags {
+  SelectionFlags selection;
+  MeasureFlags measure{.cpu_plan_seconds = "0.1", .cpu_budget = "0.5"};
+  bool defines_work = false;  // Some flag of those two was given.
+  std::string format = "text";
+  Flag output;
+  Flag resume;  // Empty when given without a capture.
+};
+absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& arguments);
+
 struct ReportFlags {
   std::vector<std::string> captures;
-  std::string format = "text";
+  std::string format;  // Empty: by the output's extension, else text.
   Flag output;
 };
 absl::Status Report(const ReportFlags& flags);

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <iostream>
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
 #include "core/files.h"
@@ -71,8 +72,26 @@ void Progress::Clear() const {
 
 void Progress::Draw() const {
   if (!visible_ || step_.empty()) return;
-  const std::string line = absl::StrFormat("[%.1f s] %s", stopwatch_.Seconds(), Printable(step_));
+  const std::string line =
+      absl::StrFormat("[%.1f s] %s%s", stopwatch_.Seconds(),
+                      position_.empty() ? "" : position_ + ": ", Printable(step_));
   std::cerr << "\r" + line.substr(0, StyleOf(STDERR_FILENO).width - 1) + "\x1b[K";
+}
+
+void Progress::Advance(const SweepPosition& position) {
+  constexpr double kLogEverySeconds = 15;
+  position_ = absl::StrCat(position.finished + 1, "/", position.total, ", ");
+  if (const std::optional<double> left = position.seconds_left) {
+    absl::StrAppend(&position_, "about ",
+                    *left < 120 ? absl::StrFormat("%.0f s", *left + 0.5)
+                                : absl::StrFormat("%.0f min", *left / 60),
+                    " left, ");
+  }
+  position_ += Printable(position.problem);
+  if (!visible_ && stopwatch_.Seconds() - logged_s_ >= kLogEverySeconds) {
+    logged_s_ = stopwatch_.Seconds();
+    std::cerr << "fftprof: " + position_ + "\n";
+  }
 }
 
 Observer Progress::observer() {

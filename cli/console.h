@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/stopwatch.h"
-#include "profiler/worker_process.h"
+#include "profiler/sweep.h"
 #include "report/render/terminal.h"
 
 namespace fftprof {
@@ -27,6 +27,9 @@ class Progress {
   // Valid while this lives.
   Observer observer();
 
+  // A log gets a line now and then, in place of the terminal's.
+  void Advance(const SweepPosition& position);
+
  private:
   void Draw() const;
   void Clear() const;
@@ -34,6 +37,8 @@ class Progress {
   bool visible_;
   Stopwatch stopwatch_;
   std::string step_;
+  std::string position_;
+  double logged_s_ = 0;
 };
 
 // Dies of the signal that cancelled the work, so that a calling shell loop stops too.

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <limits>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 
 #include "core/names.h"
+#include "core/ranges.h"
 #include "core/spelling.h"
 #include "core/status.h"
+#include "core/sweep_plan.h"
 
 namespace fftprof {
 namespace {
@@ -26,6 +30,31 @@ absl::Status ApplyLayout(const LayoutFlags& flags, const std::string& side, Layo
   return absl::OkStatus();
 }
 
+absl::Status ApplyArrangement(const ProblemFlags& flags, ProblemSpec& spec) {
+  spec.in_place |= flags.in_place;
+  spec.inverse |= flags.inverse;
+  RETURN_IF_ERROR(ApplyLayout(flags.input, "i", spec.input));
+  return ApplyLayout(flags.output, "o", spec.output);
+}
+
+// Leaves `values` as they are without the flag.
+template <typename Value>
+absl::Status ParseList(const Flag& flag, absl::StatusOr<Value> (*parse)(absl::string_view),
+                       std::vector<Value>& values) {
+  if (!flag) return absl::OkStatus();
+  values.clear();
+  for (const absl::string_view item : absl::StrSplit(*flag, ',')) {
+    ASSIGN_OR_RETURN(values.emplace_back(), parse(absl::StripAsciiWhitespace(item)));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<double> ParseSeconds(const std::string& text, const char* flag) {
+  double seconds = 0;
+  if (absl::SimpleAtod(text, &seconds) && seconds >= 0 && seconds <= 86400) return seconds;
+  return BadInput(flag, " '", text, "' is not a number of seconds from 0 to 86400");
+}
+
 }  // namespace
 
 absl::StatusOr<Problem> ProblemFrom(const ProblemFlags& flags, ProblemSpec spec) {
@@ -41,15 +70,38 @@ absl::StatusOr<Problem> ProblemFrom(const ProblemFlags& flags, ProblemSpec spec)
   if (flags.precision) {
     ASSIGN_OR_RETURN(spec.precision, ParsePrecision(*flags.precision));
   }
-  spec.in_place |= flags.in_place;
-  spec.inverse |= flags.inverse;
-  RETURN_IF_ERROR(ApplyLayout(flags.input, "i", spec.input));
-  RETURN_IF_ERROR(ApplyLayout(flags.output, "o", spec.output));
+  RETURN_IF_ERROR(ApplyArrangement(flags, spec));
   if (spec.shape.empty()) {
     return BadInput(
         "give a size, as in --size 1048576 --batch 64, or a problem, as in c2c-f32-1048576-b64");
   }
   return MakeProblem(spec);
+}
+
+absl::StatusOr<pb::Sweep> PlanFrom(const SelectionFlags& flags) {
+  const ProblemFlags& transform = flags.transform;
+  SweepRequest request;
+  std::vector<std::vector<Shape>> shape_lists;
+  RETURN_IF_ERROR(ParseList(flags.presets, PresetShapes, shape_lists));
+  if (transform.size) {
+    ASSIGN_OR_RETURN(shape_lists.emplace_back(), ParseShapeList(*transform.size, "--size"));
+  }
+  if (flags.from) {
+    ASSIGN_OR_RETURN(request.entries, ReadProblemList(*flags.from));
+  }
+  for (const std::vector<Shape>& shapes : shape_lists) {
+    request.entries.insert(request.entries.end(), shapes.begin(), shapes.end());
+  }
+  if (transform.batch) {
+    ASSIGN_OR_RETURN(request.batches, ParseCountList(*transform.batch, "--batch"));
+  }
+  if (flags.elements) {
+    ASSIGN_OR_RETURN(request.total_elements, ParseCount(*flags.elements, "--elements"));
+  }
+  RETURN_IF_ERROR(ParseList(transform.type, ParseTransformType, request.types));
+  RETURN_IF_ERROR(ParseList(transform.precision, ParsePrecision, request.precisions));
+  RETURN_IF_ERROR(ApplyArrangement(transform, request.common));
+  return PlanSweep(request);
 }
 
 absl::StatusOr<int> ParseDevice(const std::string& text) {
@@ -79,12 +131,12 @@ absl::StatusOr<pb::Settings> SettingsFrom(const MeasureFlags& flags) {
     settings.set_cpu_threads(
         static_cast<int>(std::min<int64_t>(threads, std::numeric_limits<int>::max())));
   }
-  double seconds = 0;
-  if (!absl::SimpleAtod(flags.cpu_plan_seconds, &seconds) || !(seconds >= 0 && seconds <= 86400)) {
-    return BadInput("--cpu-plan-seconds '", flags.cpu_plan_seconds,
-                    "' is not a time from 0 to 86400");
+  ASSIGN_OR_RETURN(const double plan_s, ParseSeconds(flags.cpu_plan_seconds, "--cpu-plan-seconds"));
+  settings.set_cpu_plan_limit_s(plan_s);
+  if (flags.cpu_budget) {
+    ASSIGN_OR_RETURN(const double budget_s, ParseSeconds(*flags.cpu_budget, "--cpu-budget"));
+    settings.set_cpu_budget_s(budget_s);
   }
-  settings.set_cpu_plan_limit_s(seconds);
   settings.set_cpu_baseline(!flags.no_cpu);
   settings.set_recalibrate(flags.recalibrate);
   settings.set_anonymous(flags.anonymous);

@@ -30,6 +30,14 @@ struct ProblemFlags {
   LayoutFlags output;
 };
 
+// In `transform`, the size, batch, type and precision are lists.
+struct SelectionFlags {
+  ProblemFlags transform;
+  Flag elements;
+  Flag presets;
+  Flag from;
+};
+
 struct MeasureFlags {
   std::string backend = "auto";
   Flag device;
@@ -38,12 +46,15 @@ struct MeasureFlags {
   bool no_cpu = false;
   Flag cpu_threads;
   std::string cpu_plan_seconds = "1";
+  Flag cpu_budget;
   bool recalibrate = false;
   bool anonymous = false;
 };
 
 // The flags that were given, laid over `spec`.
 absl::StatusOr<Problem> ProblemFrom(const ProblemFlags& flags, ProblemSpec spec);
+
+absl::StatusOr<pb::Sweep> PlanFrom(const SelectionFlags& flags);
 
 absl::StatusOr<pb::Settings> SettingsFrom(const MeasureFlags& flags);
 

@@ -12,7 +12,8 @@ absl::Status Report(const ReportFlags& flags) {
   for (const std::string& path : flags.captures) {
     ASSIGN_OR_RETURN(captures.emplace_back(), ReadCapture(path));
   }
-  return Emit(Analysis(std::move(captures)), flags.format, flags.output);
+  return Emit(Analysis(std::move(captures)),
+              flags.format.empty() ? FormatOf(flags.output) : flags.format, flags.output);
 }
 
 }  // namespace fftprof

@@ -1,11 +1,10 @@
-#include <iostream>
+#include <utility>
 
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/output.h"
 #include "core/spelling.h"
 #include "core/status.h"
-#include "core/text.h"
 #include "profiler/session.h"
 
 namespace fftprof {
@@ -18,18 +17,7 @@ absl::Status Measure(const Problem& problem, const pb::Settings& settings,
   for (pb::Record& record : session.Header(arguments))
     RETURN_IF_ERROR(writer.Append(std::move(record)));
   RETURN_IF_ERROR(session.Measure(problem, writer));
-  return writer.Finish();
-}
-
-// What was asked for and could not be had, though there is a result to show.
-absl::Status Shortfall(const Capture& capture) {
-  if (!capture.failures.empty())
-    return Failed("a part failed: ", capture.failures.front().reason());
-  if (capture.run.settings().counters() == pb::COUNTERS_ON &&
-      !capture.measurements.front().has_counters()) {
-    return Failed("--counters on was given, and there are no counters");
-  }
-  return absl::OkStatus();
+  return writer.Finish(writer.capture().failures.empty());
 }
 
 }  // namespace
@@ -51,15 +39,9 @@ absl::Status Run(const RunFlags& flags, const std::vector<std::string>& argument
     return {measured.code(),
             absl::StrCat(measured.message(), "; what was finished is in ", capture.path)};
   }
-  RETURN_IF_ERROR(Emit(Analysis({capture}), flags.format, std::nullopt));
-  if (flags.format != "text") {
-    if (capture.run.has_no_gpu_reason()) {
-      PrintWarning("This profiles FFTW on the CPU, not a GPU: " + capture.run.no_gpu_reason() +
-                   ".");
-    }
-    std::cerr << "Capture: " << Printable(capture.path) << "\n";
-  }
-  return Shortfall(capture);
+  RETURN_IF_ERROR(EmitMeasured(capture, flags.format));
+  if (capture.failures.empty()) return absl::OkStatus();
+  return Failed("a part failed: ", capture.failures.front().reason());
 }
 
 }  // namespace fftprof

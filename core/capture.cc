@@ -16,15 +16,17 @@
 namespace fftprof {
 namespace {
 
+constexpr size_t kPreambleBytes = kCaptureMagic.size() + sizeof(uint32_t);
+
 absl::Status ReadPreamble(int descriptor) {
-  const size_t length = kCaptureMagic.size() + sizeof(uint32_t);
-  ASSIGN_OR_RETURN(const std::string preamble, ReadUpTo(descriptor, length));
+  ASSIGN_OR_RETURN(const std::string preamble, ReadUpTo(descriptor, kPreambleBytes));
   if (preamble.empty()) return BadInput("the file is empty, not an fftprof capture");
   if (!absl::StartsWith(kCaptureMagic, preamble.substr(0, kCaptureMagic.size()))) {
     return BadInput("not an fftprof capture",
                     absl::StartsWith(preamble, "\x1f\x8b") ? "; it is gzipped, so unpack it" : "");
   }
-  if (preamble.size() < length) return BadInput("the capture is truncated before its first record");
+  if (preamble.size() < kPreambleBytes)
+    return BadInput("the capture is truncated before its first record");
   const uint32_t version = DecodeUint32(preamble.substr(kCaptureMagic.size()));
   if (version == 0) return BadInput("the capture is corrupt: its format version is 0");
   if (version > kCaptureVersion) {
@@ -52,6 +54,7 @@ absl::Status ReadRecords(int descriptor, Capture& capture) {
     if (record.has_run() != (number == 1)) return corrupt("the run must be described first, once");
     const absl::Status added = AddRecord(std::move(record), capture);
     if (!added.ok()) return corrupt(added.message());
+    capture.whole_bytes += static_cast<int64_t>(kFrameHeaderBytes + (*frame)->size());
   }
   ASSIGN_OR_RETURN(const std::string extra, ReadUpTo(descriptor, 1));
   if (!extra.empty()) return corrupt("data follows its end; name joined captures one by one");
@@ -96,7 +99,7 @@ absl::Status AddRecord(pb::Record record, Capture& capture) {
 absl::StatusOr<Capture> ReadCapture(const std::string& path) {
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.valid()) return BadInput("cannot read ", path, ": ", SystemError());
-  Capture capture{.path = path};
+  Capture capture{.path = path, .whole_bytes = kPreambleBytes};
   absl::Status status = ReadPreamble(file.get());
   if (status.ok()) status = ReadRecords(file.get(), capture);
   if (!status.ok()) return BadInput(path, ": ", status.message());

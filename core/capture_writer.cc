@@ -1,6 +1,7 @@
 #include "core/capture_writer.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,6 +15,8 @@ namespace fftprof {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kPartial = ".partial";
 
 FileDescriptor OpenNew(const std::string& path) {
   return FileDescriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
@@ -32,6 +35,7 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Start(FileDescript
                                                                     const std::string& path,
                                                                     bool created) {
   if (!file.valid()) return Unwritable(path, SystemError());
+  if (created) flock(file.get(), LOCK_EX | LOCK_NB);
   std::unique_ptr<CaptureWriter> writer(new CaptureWriter(std::move(file), path, created));
   const absl::Status written =
       WriteAll(writer->file_.get(), absl::StrCat(kCaptureMagic, EncodeUint32(kCaptureVersion)));
@@ -52,7 +56,7 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Create(const std::
   }
   const std::string target =
       fs::is_symlink(path, error) ? fs::canonical(path, error).string() : path;
-  ASSIGN_OR_RETURN(std::unique_ptr<CaptureWriter> writer, CreateFresh(target + ".partial"));
+  ASSIGN_OR_RETURN(std::unique_ptr<CaptureWriter> writer, CreateFresh(target + kPartial));
   writer->replaces_ = target;
   return writer;
 }
@@ -66,6 +70,23 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::CreateFresh(const 
   }
 }
 
+absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Resume(const std::string& path) {
+  const std::string partial = absl::StrCat(path, kPartial, ".fftprof");
+  const absl::StatusOr<Capture> beside = ReadCapture(partial);
+  const std::string unfinished = beside.ok() && !beside->complete ? partial : path;
+  FileDescriptor file(open(unfinished.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!file.valid()) return BadInput("cannot resume ", unfinished, ": ", SystemError());
+  // Some cluster file systems have no locks, which must not stop a resume.
+  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    return BadInput("cannot resume ", unfinished, ": another fftprof is still writing it");
+  }
+  std::unique_ptr<CaptureWriter> writer(new CaptureWriter(std::move(file), unfinished, false));
+  ASSIGN_OR_RETURN(writer->capture_, ReadCapture(unfinished));
+  writer->torn_ = true;
+  if (unfinished != path) writer->replaces_ = path;
+  return writer;
+}
+
 CaptureWriter::~CaptureWriter() {
   if (created_ && !capture_.complete && capture_.measurements.empty()) {
     unlink(capture_.path.c_str());
@@ -73,8 +94,12 @@ CaptureWriter::~CaptureWriter() {
 }
 
 absl::Status CaptureWriter::Write(absl::string_view bytes) {
-  return WithContext(absl::StrCat("cannot write the capture ", capture_.path),
-                     WriteAll(file_.get(), bytes));
+  if (std::exchange(torn_, false) && ftruncate(file_.get(), capture_.whole_bytes) != 0) {
+    write_status_ = Failed(SystemError());
+  }
+  // Nothing may follow a record that was written in part, or the file would read as corrupt.
+  if (write_status_.ok()) write_status_ = WriteAll(file_.get(), bytes);
+  return WithContext(absl::StrCat("cannot write the capture ", capture_.path), write_status_);
 }
 
 absl::Status CaptureWriter::Append(pb::Record record) {
@@ -83,11 +108,11 @@ absl::Status CaptureWriter::Append(pb::Record record) {
   return Write(frame);
 }
 
-absl::Status CaptureWriter::Finish() {
+absl::Status CaptureWriter::Finish(bool succeeded) {
   pb::Record end;
   end.mutable_end();
   RETURN_IF_ERROR(Append(std::move(end)));
-  if (replaces_.empty() || !capture_.failures.empty()) return absl::OkStatus();
+  if (replaces_.empty() || !succeeded) return absl::OkStatus();
   if (fsync(file_.get()) != 0 || rename(capture_.path.c_str(), replaces_.c_str()) != 0) {
     return Failed("cannot replace ", replaces_, ": ", SystemError());
   }

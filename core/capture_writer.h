@@ -21,14 +21,18 @@ class CaptureWriter {
   // Takes the first free name of STEM.fftprof, STEM-2.fftprof and so on.
   static absl::StatusOr<std::unique_ptr<CaptureWriter>> CreateFresh(const std::string& stem);
 
+  // Goes on after the last whole record of `path`, or of the unfinished capture that was to replace
+  // it. Refuses a capture that another process is writing.
+  static absl::StatusOr<std::unique_ptr<CaptureWriter>> Resume(const std::string& path);
+
   CaptureWriter(const CaptureWriter&) = delete;
   CaptureWriter& operator=(const CaptureWriter&) = delete;
   ~CaptureWriter();
 
   absl::Status Append(pb::Record record);
 
-  // Ends the capture, and moves it into place unless it records a failure.
-  absl::Status Finish();
+  // Ends the capture. Unless it `succeeded`, it stays beside the one that it was to replace.
+  absl::Status Finish(bool succeeded);
 
   // What was written, and under which name it stands now.
   const Capture& capture() const { return capture_; }
@@ -42,6 +46,8 @@ class CaptureWriter {
 
   FileDescriptor file_;
   bool created_;
+  bool torn_ = false;  // The file may end in part of a record.
+  absl::Status write_status_;
   std::string replaces_;
   Capture capture_;
 };

@@ -16,7 +16,8 @@ namespace fftprof {
 namespace {
 
 // Indexed by scenario number, from 1.
-constexpr std::array kScenarioNames = {"first_call", "resident", "round_trip", "round_trip_pinned"};
+constexpr std::array kScenarioNames = {"first_call", "resident", "round_trip", "round_trip_pinned",
+                                       "loop"};
 static_assert(kScenarioNames.size() == pb::Scenario_MAX);
 
 }  // namespace

@@ -102,6 +102,10 @@ std::vector<int64_t> PrimeFactors(int64_t n) {
   return factors;
 }
 
+int64_t LargestFactor(int64_t n) { return n == 1 ? 1 : PrimeFactors(n).back(); }
+
+bool IsPowerOfTwo(int64_t n) { return std::has_single_bit(static_cast<uint64_t>(n)); }
+
 std::string SpellFactors(int64_t n) {
   const std::vector<int64_t> factors = PrimeFactors(n);
   std::vector<std::string> terms;

@@ -32,6 +32,11 @@ std::optional<int64_t> CheckedProduct(const std::vector<int64_t>& factors);
 // factor may be composite.
 std::vector<int64_t> PrimeFactors(int64_t n);
 
+// 1 for 1.
+int64_t LargestFactor(int64_t n);
+
+bool IsPowerOfTwo(int64_t n);
+
 // For example `2^6 * 5^6`.
 std::string SpellFactors(int64_t n);
 

@@ -73,8 +73,9 @@ const char* Spell(Precision precision) {
   return precision == Precision::kF32 ? "f32" : "f64";
 }
 
-std::string Spell(const Problem& problem) {
-  const ProblemSpec spec = SpecOf(problem);
+std::string Spell(const Problem& problem) { return Spell(SpecOf(problem)); }
+
+std::string Spell(const ProblemSpec& spec) {
   std::string text =
       absl::StrCat(Spell(spec.type), "-", Spell(spec.precision), "-", SpellShape(spec.shape), "-b",
                    spec.batch, spec.inverse ? "-inverse" : "", spec.in_place ? "-inplace" : "");

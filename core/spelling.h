@@ -11,6 +11,8 @@
 namespace fftprof {
 
 std::string Spell(const Problem& problem);
+// As given, valid or not.
+std::string Spell(const ProblemSpec& spec);
 const char* Spell(TransformType type);
 const char* Spell(Precision precision);
 

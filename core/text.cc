@@ -82,4 +82,8 @@ std::string ShellWord(absl::string_view text) {
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
 }
 
+std::string ShellPath(absl::string_view path) {
+  return ShellWord(absl::StrCat(absl::StartsWith(path, "-") ? "./" : "", path));
+}
+
 }  // namespace fftprof

@@ -39,4 +39,7 @@ std::string Printable(absl::string_view text);
 // One word for a POSIX shell, quoted only where it has to be.
 std::string ShellWord(absl::string_view text);
 
+// The same for a path, which must not read as a flag either.
+std::string ShellPath(absl::string_view path);
+
 }  // namespace fftprof

@@ -2,8 +2,8 @@ fftprof_proto_library(worker_proto worker.proto)
 target_link_libraries(worker_proto PUBLIC capture_proto)
 
 add_library(profiler STATIC
-  activity.cc backend_link.cc checkup.cc jit_cache.cc memory_fit.cc nvml.cc roof_cache.cc
-  sampler.cc session.cc worker_process.cc worker_server.cc)
+  activity.cc backend_link.cc checkup.cc cpu_budget.cc jit_cache.cc memory_fit.cc nvml.cc
+  roof_cache.cc sampler.cc session.cc sweep.cc worker_process.cc worker_server.cc)
 target_link_libraries(profiler PUBLIC workloads worker_proto ${CMAKE_DL_LIBS})
 
 add_library(profiler_fftw STATIC fftw/fftw_profiler.cc fftw/fftw_timing.cc)

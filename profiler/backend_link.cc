@@ -32,20 +32,22 @@ absl::Status BackendLink::Start() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<pb::Reply> BackendLink::Call(const pb::Request& request) {
+absl::StatusOr<pb::Reply> BackendLink::Call(const pb::Request& request,
+                                            std::optional<double> deadline_s) {
   if (!worker_) RETURN_IF_ERROR(Start());
-  absl::StatusOr<pb::Reply> reply = worker_->Call(request, observer_);
+  absl::StatusOr<pb::Reply> reply = worker_->Call(request, observer_, deadline_s);
   // After any other error the worker may be dead, or its CUDA context broken for good.
   if (!reply.ok() && !IsBadInput(reply.status())) worker_.reset();
   return reply;
 }
 
 absl::StatusOr<pb::Measurement> BackendLink::Measure(const Problem& problem,
-                                                     const pb::Settings& settings) {
+                                                     const pb::Settings& settings,
+                                                     std::optional<double> deadline_s) {
   pb::Request request;
   request.mutable_measure()->set_problem(Spell(problem));
   *request.mutable_measure()->mutable_settings() = settings;
-  ASSIGN_OR_RETURN(const pb::Reply reply, Call(request));
+  ASSIGN_OR_RETURN(const pb::Reply reply, Call(request, deadline_s));
   return reply.record().measurement();
 }
 

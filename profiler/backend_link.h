@@ -22,7 +22,8 @@ class BackendLink {
   // A Gpu or Cpu record.
   const pb::Record& device() const { return device_; }
 
-  absl::StatusOr<pb::Measurement> Measure(const Problem& problem, const pb::Settings& settings);
+  absl::StatusOr<pb::Measurement> Measure(const Problem& problem, const pb::Settings& settings,
+                                          std::optional<double> deadline_s = std::nullopt);
   absl::StatusOr<pb::MemoryFit> Fit(const Problem& problem);
 
   // From the cache unless `recalibrate`, else measured and cached. `threads` is 0 for a GPU.
@@ -32,7 +33,8 @@ class BackendLink {
   BackendLink(pb::Backend backend, int device, Observer observer)
       : backend_(backend), device_index_(device), observer_(std::move(observer)) {}
   absl::Status Start();
-  absl::StatusOr<pb::Reply> Call(const pb::Request& request);
+  absl::StatusOr<pb::Reply> Call(const pb::Request& request,
+                                 std::optional<double> deadline_s = std::nullopt);
 
   pb::Backend backend_;
   int device_index_;

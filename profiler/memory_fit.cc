@@ -13,7 +13,7 @@ namespace {
 int64_t FftwTableBytes(const Problem& problem) {
   int64_t bytes = 0;
   for (const int64_t length : problem.shape) {
-    const bool convolves = length > 1 && PrimeFactors(length).back() > 127;
+    const bool convolves = LargestFactor(length) > 127;
     bytes += length * 2 * RealBytes(problem.precision) * (convolves ? 4 : 1);
   }
   return bytes;

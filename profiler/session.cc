@@ -10,6 +10,7 @@
 #include "core/names.h"
 #include "core/spelling.h"
 #include "core/status.h"
+#include "profiler/cpu_budget.h"
 #include "profiler/memory_fit.h"
 #include "workloads/host_info.h"
 
@@ -28,7 +29,7 @@ std::optional<std::string> GpuOnlySetting(const pb::Settings& settings) {
   if (!settings.cpu_baseline()) return "--no-cpu";
   if (settings.counters() == pb::COUNTERS_ON) return "--counters on";
   if (!Wants(settings, pb::SCENARIO_RESIDENT) && !Wants(settings, pb::SCENARIO_FIRST_CALL)) {
-    return "a --scenario of round trips alone";
+    return "a --scenario without resident or first_call";
   }
   return std::nullopt;
 }
@@ -50,6 +51,7 @@ absl::Status RecordFailure(pb::Backend backend, const std::string& problem,
   record.mutable_failure()->set_backend(backend);
   record.mutable_failure()->set_problem(problem);
   record.mutable_failure()->set_reason(Message(reason));
+  if (absl::IsDeadlineExceeded(reason)) record.mutable_failure()->set_skipped(true);
   return writer.Append(std::move(record));
 }
 
@@ -120,8 +122,10 @@ std::vector<pb::Record> Session::Header(const std::vector<std::string>& argument
 absl::Status Session::CheckMemory(const Problem& problem, bool ask_gpu) {
   std::optional<pb::MemoryFit> host;
   if (const std::optional<int64_t> available = AvailableHostBytes()) {
+    // A baseline under a budget shrinks, or fails alone.
     host = FitOnHost(problem,
-                     {.round_trips = gpu_ && WantsRoundTrips(settings_), .fftw = cpu_.has_value()},
+                     {.round_trips = gpu_ && WantsRoundTrips(settings_),
+                      .fftw = cpu_ && !(gpu_ && settings_.has_cpu_budget_s())},
                      *available);
   }
   std::optional<pb::MemoryFit> device;
@@ -131,37 +135,56 @@ absl::Status Session::CheckMemory(const Problem& problem, bool ask_gpu) {
   return CheckFits(problem, device, host);
 }
 
-absl::Status Session::Record(BackendLink& link, pb::Measurement measurement,
-                             CaptureWriter& writer) {
-  const bool has_roofs = FindRoofs(writer.capture(), measurement) != nullptr;
-  const int threads = measurement.fftw_plan().threads();
-  const std::string problem = measurement.problem();
+absl::Status Session::AddRoofs(const pb::Measurement& measurement, CaptureWriter& writer) {
+  std::optional<BackendLink>& link = measurement.backend() == pb::BACKEND_CUFFT ? gpu_ : cpu_;
+  if (!link || FindRoofs(writer.capture(), measurement) != nullptr) return absl::OkStatus();
+  absl::StatusOr<pb::Roofs> roofs =
+      link->Roofs(measurement.fftw_plan().threads(), settings_.recalibrate());
+  if (!roofs.ok()) {
+    return RecordFailure(link->backend(), measurement.problem(),
+                         WithContext("measuring the roofs", roofs.status()), writer);
+  }
+  pb::Record record;
+  *record.mutable_roofs() = *std::move(roofs);
+  return writer.Append(std::move(record));
+}
+
+absl::Status Session::AddMissingRoofs(CaptureWriter& writer) {
+  const std::vector<pb::Measurement>& measurements = writer.capture().measurements;
+  return measurements.empty() ? absl::OkStatus() : AddRoofs(measurements.back(), writer);
+}
+
+// Roofs come second, so that a first call is the first thing that its process does.
+absl::Status Session::Record(pb::Measurement measurement, CaptureWriter& writer) {
   pb::Record record;
   *record.mutable_measurement() = std::move(measurement);
   RETURN_IF_ERROR(writer.Append(std::move(record)));
-  if (has_roofs) return absl::OkStatus();
-
-  // Roofs come second, so that a first call is the first thing that its process does.
-  absl::StatusOr<pb::Roofs> roofs = link.Roofs(threads, settings_.recalibrate());
-  if (!roofs.ok()) {
-    return RecordFailure(link.backend(), problem,
-                         WithContext("measuring the roofs", roofs.status()), writer);
-  }
-  pb::Record roofs_record;
-  *roofs_record.mutable_roofs() = *std::move(roofs);
-  return writer.Append(std::move(roofs_record));
+  return AddMissingRoofs(writer);
 }
 
 absl::Status Session::MeasureBaseline(const Problem& problem, CaptureWriter& writer) {
   pb::Settings settings = settings_;
   settings.clear_scenarios();
   settings.add_scenarios(pb::SCENARIO_RESIDENT);
-  absl::StatusOr<pb::Measurement> baseline = cpu_->Measure(CpuBaselineOf(problem), settings);
-  if (!baseline.ok()) {
-    return RecordFailure(pb::BACKEND_FFTW, Spell(problem), baseline.status(), writer);
+  std::optional<Problem> affordable = CpuBaselineOf(problem);
+  std::optional<double> deadline_s;
+  if (settings.has_cpu_budget_s()) {
+    affordable = AffordableBaseline(
+        *affordable, settings.has_cpu_threads() ? settings.cpu_threads() : UsableCpus(),
+        settings.cpu_budget_s());
+    // For when the model is wrong.
+    deadline_s = 3 * (settings.cpu_budget_s() + settings.cpu_plan_limit_s()) + 1;
   }
+  absl::StatusOr<pb::Measurement> baseline = absl::DeadlineExceededError("");
+  if (affordable) baseline = cpu_->Measure(*affordable, settings, deadline_s);
+  if (absl::IsDeadlineExceeded(baseline.status())) {
+    baseline = absl::DeadlineExceededError(
+        absl::StrCat("FFTW would need more than --cpu-budget ", settings.cpu_budget_s()));
+  }
+  if (!baseline.ok())
+    return RecordFailure(pb::BACKEND_FFTW, Spell(problem), baseline.status(), writer);
   baseline->set_baseline_for(Spell(problem));
-  return Record(*cpu_, *std::move(baseline), writer);
+  return Record(*std::move(baseline), writer);
 }
 
 absl::Status Session::Measure(const Problem& problem, CaptureWriter& writer) {
@@ -174,8 +197,8 @@ absl::Status Session::Measure(const Problem& problem, CaptureWriter& writer) {
   absl::StatusOr<pb::Measurement> measurement = link.Measure(problem, settings_);
   if (absl::IsResourceExhausted(measurement.status())) RETURN_IF_ERROR(CheckMemory(problem, true));
   RETURN_IF_ERROR(measurement.status());
-  RETURN_IF_ERROR(Record(link, *std::move(measurement), writer));
-  return gpu_ && cpu_ ? MeasureBaseline(problem, writer) : absl::OkStatus();
+  RETURN_IF_ERROR(Record(*std::move(measurement), writer));
+  return has_baseline() ? MeasureBaseline(problem, writer) : absl::OkStatus();
 }
 
 }  // namespace fftprof

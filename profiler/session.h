@@ -27,14 +27,21 @@ class Session {
   // recorded here, and the rest stands.
   absl::Status Measure(const Problem& problem, CaptureWriter& writer);
 
+  // The last step of Measure alone. Under a budget it may run a smaller batch, or be skipped.
+  absl::Status MeasureBaseline(const Problem& problem, CaptureWriter& writer);
+
+  // For a capture that was cut between a measurement and its roofs.
+  absl::Status AddMissingRoofs(CaptureWriter& writer);
+
+  bool has_baseline() const { return gpu_ && cpu_; }
   pb::Backend backend() const { return gpu_ ? pb::BACKEND_CUFFT : pb::BACKEND_FFTW; }
 
  private:
   Session() = default;
   absl::Status OpenGpu(const Observer& observer);
   absl::Status CheckMemory(const Problem& problem, bool ask_gpu);
-  absl::Status Record(BackendLink& link, pb::Measurement measurement, CaptureWriter& writer);
-  absl::Status MeasureBaseline(const Problem& problem, CaptureWriter& writer);
+  absl::Status Record(pb::Measurement measurement, CaptureWriter& writer);
+  absl::Status AddRoofs(const pb::Measurement& measurement, CaptureWriter& writer);
 
   pb::Settings settings_;
   std::string no_gpu_reason_;

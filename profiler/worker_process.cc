@@ -22,6 +22,7 @@
 #include "core/frame.h"
 #include "core/names.h"
 #include "core/status.h"
+#include "core/stopwatch.h"
 #include "profiler/worker_server.h"
 
 namespace fftprof {
@@ -114,12 +115,17 @@ absl::Status WorkerProcess::ExplainDeath() {
   return Failed("the measuring process ", how, output.empty() ? "" : ": ", output);
 }
 
-absl::StatusOr<pb::Reply> WorkerProcess::Call(const pb::Request& request,
-                                              const Observer& observer) {
+absl::StatusOr<pb::Reply> WorkerProcess::Call(const pb::Request& request, const Observer& observer,
+                                              std::optional<double> deadline_s) {
+  const Stopwatch stopwatch;
   const std::string frame = EncodeFrame(request.SerializeAsString());
   // Requests are far smaller than the socket's buffer, and a dead worker shows when reading.
   send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL);
   while (observer.keep_going()) {
+    if (deadline_s && stopwatch.Seconds() > *deadline_s) {
+      Reap();
+      return absl::DeadlineExceededError("the measuring process ran out of time");
+    }
     pollfd ready{.fd = socket_.get(), .events = POLLIN};
     if (poll(&ready, 1, 100) <= 0) continue;
     const std::optional<std::string> payload = ReadFrame(socket_.get()).value_or(std::nullopt);

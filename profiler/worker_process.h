@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <absl/status/statusor.h>
@@ -37,7 +38,9 @@ class WorkerProcess {
   ~WorkerProcess();
 
   // The worker's result, or its error. If it died, the error says how, with its last output.
-  absl::StatusOr<pb::Reply> Call(const pb::Request& request, const Observer& observer);
+  // Past `deadline_s` it is killed.
+  absl::StatusOr<pb::Reply> Call(const pb::Request& request, const Observer& observer,
+                                 std::optional<double> deadline_s = std::nullopt);
 
  private:
   WorkerProcess() = default;

@@ -18,6 +18,7 @@ namespace {
 void AddScenarios(ProblemResult& result) {
   const pb::Measurement& measurement = *result.measurement;
   const Ledger kernels = result.on_gpu() ? GpuKernelLimits(result) : FftwLimits(result);
+  result.resident_verdict = JudgeScenario(result, kernels, pb::SCENARIO_RESIDENT, result.resident);
   const auto add = [&](pb::Scenario scenario, const TimeBreakdown& time, const Summary& samples) {
     result.scenarios.push_back(
         {scenario, time, samples, JudgeScenario(result, kernels, scenario, time)});
@@ -27,8 +28,11 @@ void AddScenarios(ProblemResult& result) {
     add(pb::SCENARIO_FIRST_CALL, time, Summarize({time.wall_us}));
   }
   for (const pb::Timing& timing : measurement.timings()) {
-    // Resident is always measured, since the other scenarios are explained by it.
-    if (timing.scenario() != pb::SCENARIO_RESIDENT) {
+    if (timing.scenario() == pb::SCENARIO_LOOP) {
+      add(timing.scenario(), LoopTime(timing, result.problem.batch, result.resident),
+          SummarizeWall(timing));
+      result.scenarios.back().extrapolated = timing.timed_transforms() < result.problem.batch;
+    } else if (timing.scenario() != pb::SCENARIO_RESIDENT) {
       add(timing.scenario(), RoundTripTime(timing, result.resident), SummarizeWall(timing));
     } else if (result.is_baseline() || Wants(result.capture->run.settings(), timing.scenario())) {
       add(timing.scenario(), result.resident, SummarizeWall(timing));
@@ -38,11 +42,13 @@ void AddScenarios(ProblemResult& result) {
 
 ProblemResult Analyze(const Capture& capture, const pb::Measurement& measurement,
                       const pb::Measurement* baseline) {
-  ProblemResult result{.capture = &capture,
-                       .measurement = &measurement,
-                       .roofs = FindRoofs(capture, measurement),
-                       .problem = *ParseProblem(measurement.problem()),
-                       .resident = ResidentTime(measurement)};
+  ProblemResult result{
+      .capture = &capture,
+      .measurement = &measurement,
+      .roofs = FindRoofs(capture, measurement),
+      .problem = *ParseProblem(measurement.problem()),
+  };
+  result.resident = ResidentTime(measurement, result.roofs);
   if (result.on_gpu()) result.kernels = ResidentKernels(measurement, result.resident);
   AddTraffic(result);
   AddScenarios(result);

@@ -23,12 +23,9 @@ constexpr int64_t kLargestFftwCodelet = 64;
 constexpr double kBitsPerPass = 12;
 constexpr double kGoodRoofShare = 0.9;
 
-bool IsPowerOfTwo(int64_t length) { return std::has_single_bit(static_cast<uint64_t>(length)); }
 int64_t NextPowerOfTwo(int64_t length) {
   return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(length)));
 }
-int64_t LargestFactor(int64_t length) { return length == 1 ? 1 : PrimeFactors(length).back(); }
-
 // An axis takes one pass when it fits a block's shared memory.
 int ExpectedPasses(const Problem& problem, const pb::Gpu& gpu) {
   int passes = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/spelling.h"
 #include "report/thresholds.h"
 #include "report/time_breakdown.h"
 
@@ -12,11 +13,16 @@ CpuComparison CompareWithCpu(const ProblemResult& gpu, const pb::Measurement& ba
   CpuComparison comparison{
       .baseline = &baseline,
       .cpu_us = SummarizeWall(*FindTiming(baseline, pb::SCENARIO_RESIDENT)).median};
+  if (const int64_t batch = ParseProblem(baseline.problem())->batch; batch != gpu.problem.batch) {
+    comparison.extrapolated_from = batch;
+    comparison.cpu_us *= static_cast<double>(gpu.problem.batch) / static_cast<double>(batch);
+  }
   const double needed_lead = baseline.fftw_plan().effort() == pb::FftwPlan::EFFORT_MEASURE
                                  ? threshold::kTie
                                  : threshold::kEstimatedPlanHandicap;
   for (const ScenarioResult& scenario : gpu.scenarios) {
-    if (scenario.scenario == pb::SCENARIO_FIRST_CALL) continue;
+    if (scenario.scenario == pb::SCENARIO_FIRST_CALL || scenario.scenario == pb::SCENARIO_LOOP)
+      continue;
     Race race{.scenario = scenario.scenario,
               .gpu_speedup = comparison.cpu_us / scenario.time.wall_us};
     if (race.gpu_speedup >= needed_lead) race.winner = Winner::kGpu;

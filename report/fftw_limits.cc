@@ -31,15 +31,19 @@ std::pair<Bound, Ledger::Entry> Judge(const ProblemResult& result) {
   const auto doubt_if = [](bool close, const char* why) {
     return close ? std::optional<std::string>(why) : std::nullopt;
   };
+  const std::optional<double> explained = ExplainedInCache(result);
   if (share >= threshold::kNearRoof) {
     return {Bound::kMemoryBandwidth,
             {time_us, moves,
              doubt_if(result.traffic.partly_cached, "the part that the caches serve is unknown")}};
   }
+  if (share >= std::max(threshold::kBusy, explained.value_or(0))) {
+    return {Bound::kMemoryBandwidth,
+            {time_us, moves, "at this share of the roof, another limit lies not far behind"}};
+  }
   if (const std::optional<std::string> near = NearFlopRoof(result)) {
     return {Bound::kCompute, {time_us, absl::StrCat(*near, ". ", moves)}};
   }
-  const std::optional<double> explained = ExplainedInCache(result);
   if (!explained) {
     return {Bound::kUnknown,
             {time_us, absl::StrCat(moves, " FFTW may pass over the data more often than that, and ",

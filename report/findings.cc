@@ -99,6 +99,19 @@ std::optional<Finding> SmallCall(const ProblemResult& result) {
   return finding;
 }
 
+std::optional<Finding> UnbatchedLoop(const ProblemResult& result) {
+  const ScenarioResult* loop = result.Find(pb::SCENARIO_LOOP);
+  if (loop == nullptr || result.problem.batch == 1) return std::nullopt;
+  return Finding{.code = "unbatched_loop",
+                 .evidence = absl::StrCat("One batch is ",
+                                          FormatRatio(loop->time.wall_us / result.resident.wall_us),
+                                          " faster than the loop."),
+                 .remedy = "Plan the whole batch with cufftPlanMany, or pass the whole array.",
+                 .time_us = loop->time.wall_us - result.resident.wall_us,
+                 .modelled = loop->extrapolated,
+                 .scenarios = {pb::SCENARIO_LOOP}};
+}
+
 std::optional<Finding> StridedLayout(const ProblemResult& result) {
   const Problem& problem = result.problem;
   const int64_t stride = std::max(problem.input.stride, problem.output.stride);
@@ -169,8 +182,8 @@ bool MattersIn(const Finding& finding, const ScenarioResult& scenario) {
 }  // namespace
 
 void AddFindings(ProblemResult& result) {
-  for (const auto find : {FirstCallCost, PageableCopies, HostTransfers, SmallCall, FindAwkwardSize,
-                          StridedLayout, SlowPrecision, WorkArea}) {
+  for (const auto find : {FirstCallCost, PageableCopies, HostTransfers, SmallCall, UnbatchedLoop,
+                          FindAwkwardSize, StridedLayout, SlowPrecision, WorkArea}) {
     std::optional<Finding> finding = find(result);
     if (!finding) continue;
     std::vector<pb::Scenario> scenarios;

@@ -67,8 +67,10 @@ class KernelJudge {
     for (const KernelResult& kernel : *result_.kernels) {
       if (kernel.time_us <= 0) continue;
       const Group own{1, kernel.time_us, all.bytes * kernel.model_bytes / traffic_.moved_bytes};
-      const bool costly = kernel.algorithm == Algorithm::kDirectPrime ||
-                          kernel.algorithm == Algorithm::kBluesteinInOneKernel;
+      // Time given to another process makes any kernel look far from the roof.
+      const bool costly =
+          !WasPreempted(result_) && (kernel.algorithm == Algorithm::kDirectPrime ||
+                                     kernel.algorithm == Algorithm::kBluesteinInOneKernel);
       if (kernel.record->blocks() < multiprocessors) {
         small.Add(own.time_us, own.bytes);
         most_blocks = std::max(most_blocks, kernel.record->blocks());
@@ -130,13 +132,14 @@ class KernelJudge {
       Enter(Bound::kUnknown, time_us,
             absl::StrCat(Moves(group), ", which cannot be. Either the bytes are wrong or the roof ",
                          "is stale; --recalibrate measures it again."));
-    } else if (unit && unit->share >= threshold::kUnitBusy && unit->share > share) {
+    } else if (share < threshold::kNearRoof && unit &&
+               unit->share >= std::max(threshold::kBusy, share)) {
       Enter(Bound::kCompute, time_us,
             absl::StrCat("Counters show ", Busy(*unit), ", while ", Moves(group), "."),
             unit->share - share < threshold::kCloseMargin
                 ? std::optional<std::string>("memory is nearly as busy")
                 : std::nullopt);
-    } else if (share >= threshold::kNearRoof) {
+    } else if (share >= (near_flop_roof ? threshold::kNearRoof : threshold::kBusy)) {
       Enter(Bound::kMemoryBandwidth, time_us, Moves(group) + ".", MemoryDoubt(share, unit));
     } else if (near_flop_roof) {
       Enter(Bound::kCompute, time_us, absl::StrCat(*near_flop_roof, ". ", Moves(group), "."));
@@ -151,7 +154,7 @@ class KernelJudge {
       return absl::StrCat("counters also show ", Busy(*unit));
     }
     if (traffic_.partly_cached) return "without counters, the part that L2 serves is unknown";
-    if (share - threshold::kNearRoof < threshold::kCloseMargin) {
+    if (share < threshold::kNearRoof) {
       return "at this share of the roof, another limit lies not far behind";
     }
     return std::nullopt;

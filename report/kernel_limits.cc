@@ -1,11 +1,30 @@
 #include "report/kernel_limits.h"
 
+#include <algorithm>
+
 #include <absl/strings/str_cat.h>
 
+#include "core/conditions.h"
 #include "core/text.h"
 #include "report/thresholds.h"
 
 namespace fftprof {
+
+double ExpectedLaunchMicroseconds(const ProblemResult& result) {
+  if (result.roofs == nullptr) return threshold::kSlowestFixedCostUs;
+  const double launches = result.kernels ? static_cast<double>(result.kernels->size()) : 1;
+  const double measured_us =
+      result.roofs->launch_and_wait_us() + launches * result.roofs->launch_us();
+  return IsShared(result.roofs->conditions())
+             ? std::min(measured_us, threshold::kSlowestFixedCostUs)
+             : measured_us;
+}
+
+bool WasPreempted(const ProblemResult& result) {
+  return IsShared(result.measurement->conditions()) &&
+         result.resident.overhead_us >
+             threshold::kUnexplainedFactor * ExpectedLaunchMicroseconds(result);
+}
 
 std::string DescribeMovement(const ProblemResult& result, double bytes, double time_us) {
   const Traffic& traffic = result.traffic;

@@ -29,6 +29,12 @@ class Ledger {
 Ledger GpuKernelLimits(const ProblemResult& result);
 Ledger FftwLimits(const ProblemResult& result);
 
+// What launching a resident call and waiting for it should cost on this machine.
+double ExpectedLaunchMicroseconds(const ProblemResult& result);
+
+// Whether another process was not only present but took turns on the GPU.
+bool WasPreempted(const ProblemResult& result);
+
 // `2.15 GB (modelled) in 790 us: 2718 GB/s, 90% of the measured DRAM roof`. Needs roofs.
 std::string DescribeMovement(const ProblemResult& result, double bytes, double time_us);
 

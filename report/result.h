@@ -54,7 +54,7 @@ struct Traffic {
   double moved_bytes = 0;
   double dram_bytes = 0;
   ByteSource source = ByteSource::kModel;
-  // The model had no kernels to go by, or no knowledge of the algorithm's passes.
+  // The model had no kernels to go by, or cannot know what a stride wastes.
   bool lower_bound = false;
   // The model cannot tell how much of the data the cache holds.
   bool partly_cached = false;
@@ -95,6 +95,7 @@ struct ScenarioResult {
   Summary samples;
   Verdict verdict;
   std::vector<std::string> finding_codes;
+  bool extrapolated = false;  // A loop that was timed over part of the batch.
 };
 
 struct Finding {
@@ -123,6 +124,8 @@ struct Race {
 struct CpuComparison {
   const pb::Measurement* baseline = nullptr;
   double cpu_us = 0;
+  // The smaller batch that FFTW ran, when cpu_us is scaled up from one.
+  std::optional<int64_t> extrapolated_from;
   std::vector<Race> races;
 };
 
@@ -133,7 +136,8 @@ struct ProblemResult {
   const pb::Roofs* roofs = nullptr;  // May be null.
   Problem problem;
 
-  TimeBreakdown resident;
+  TimeBreakdown resident;  // Always measured, since it explains the other scenarios.
+  Verdict resident_verdict;
   std::optional<std::vector<KernelResult>> kernels;  // Of one call, in order.
   Traffic traffic;
   std::optional<BusiestUnit> busiest_unit;

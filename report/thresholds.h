@@ -3,14 +3,15 @@
 
 namespace fftprof::threshold {
 
-// Share of a memory roof from which kernels are bandwidth-bound.
-inline constexpr double kNearRoof = 0.70;
+// Share of a memory roof from which kernels are bandwidth-bound, whatever else is busy.
+inline constexpr double kNearRoof = 0.75;
+
+// Below that, the busiest of memory and the counted arithmetic and shared-memory units names the
+// bound, if it is at least this busy. For memory that is always a close call.
+inline constexpr double kBusy = 0.60;
 
 // Share of a memory roof under which kernels are far from it.
 inline constexpr double kFarFromRoof = 0.50;
-
-// Counted use of the busiest arithmetic or shared-memory unit from which kernels are compute-bound.
-inline constexpr double kUnitBusy = 0.60;
 
 // Nominal FLOP rate, over the multiply-add roof, from which kernels are compute-bound. An FFT is
 // mostly additions, which reach half of that roof at best.
@@ -27,15 +28,18 @@ inline constexpr double kCloseMargin = 0.08;
 // Overhead or copy time beyond this multiple of what the roofs predict is unexplained.
 inline constexpr double kUnexplainedFactor = 3;
 
-// Without roofs, copies that add this many microseconds are more than their fixed cost.
-inline constexpr double kSurelyTransferUs = 200;
+// No undisturbed machine needs longer for a launch and wait, or for two tiny copies. This stands in
+// for fixed costs that were not measured, or were measured on a shared GPU.
+inline constexpr double kSlowestFixedCostUs = 100;
 
 // A share of the roof beyond this means that the bytes or the roof are wrong.
 inline constexpr double kAboveRoof = 1.25;
 
-// Without counters, data is taken to stay in the cache up to the cache's size, and to stream from
-// DRAM from this multiple of it. In between it does some of each.
-inline constexpr double kStreamingCaches = 1.5;
+// Without counters, data is taken to stay in the cache up to this share of the cache's size.
+// Between the next two shares it does so only in part, and verdicts say so.
+inline constexpr double kFitsCache = 0.7;
+inline constexpr double kSurelyCached = 0.5;
+inline constexpr double kSurelyStreamed = 1.5;
 
 // Counted DRAM bytes, over the bytes that the kernels move, under which the data stays in L2.
 inline constexpr double kMostlyCached = 0.50;

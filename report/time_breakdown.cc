@@ -75,13 +75,15 @@ double EmptyKernelMicroseconds(const pb::Measurement& measurement) {
   return call == nullptr ? 0 : SplitCall(*call, false).device;
 }
 
-TimeBreakdown ResidentTime(const pb::Measurement& measurement) {
+TimeBreakdown ResidentTime(const pb::Measurement& measurement, const pb::Roofs* roofs) {
   const pb::Timing& timing = *FindTiming(measurement, pb::SCENARIO_RESIDENT);
   TimeBreakdown time;
   time.wall_us = time.kernel_us = SummarizeWall(timing).median;
+  // The medians come from different calls, but no kernel starts before it is launched.
+  if (roofs != nullptr) time.kernel_us -= std::min(roofs->launch_us(), time.wall_us / 2);
   if (!timing.device_us().empty()) {
     time.kernel_us =
-        std::min(time.wall_us, Median({timing.device_us().begin(), timing.device_us().end()}));
+        std::min(time.kernel_us, Median({timing.device_us().begin(), timing.device_us().end()}));
   }
   if (const pb::TracedCall* call = TypicalCall(timing.trace())) {
     const TracedParts parts = SplitCall(*call, false);
@@ -110,6 +112,25 @@ TimeBreakdown RoundTripTime(const pb::Timing& timing, const TimeBreakdown& resid
   std::tie(time.to_device_us, time.to_host_us) =
       Divide(time.memcpy_us, parts.to_device, parts.to_host);
   std::tie(time.launch_us, time.wait_us) = Divide(time.overhead_us, parts.launch, parts.wait);
+  return time;
+}
+
+TimeBreakdown LoopTime(const pb::Timing& timing, int64_t batch, const TimeBreakdown& resident) {
+  const auto whole_over = [&](int64_t part) {
+    return static_cast<double>(batch) / static_cast<double>(std::max<int64_t>(1, part));
+  };
+  TimeBreakdown time;
+  time.wall_us = SummarizeWall(timing).median * whole_over(timing.timed_transforms());
+  const pb::TracedCall* call = TypicalCall(timing.trace());
+  time.kernel_us = std::min(
+      time.wall_us, call == nullptr
+                        ? resident.kernel_us
+                        : SplitCall(*call, false).device * whole_over(timing.traced_transforms()));
+  time.overhead_us = time.wall_us - time.kernel_us;
+  if (call != nullptr) {
+    time.wait_us = std::min(time.overhead_us, SplitCall(*call, false).wait);
+    time.launch_us = time.overhead_us - *time.wait_us;
+  }
   return time;
 }
 

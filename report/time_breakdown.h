@@ -17,7 +17,9 @@ const pb::TracedCall* TypicalCall(const pb::Trace& trace);
 // The time that an empty kernel takes, or 0 when none was traced.
 double EmptyKernelMicroseconds(const pb::Measurement& measurement);
 
-TimeBreakdown ResidentTime(const pb::Measurement& measurement);
+// `roofs` may be null.
+TimeBreakdown ResidentTime(const pb::Measurement& measurement, const pb::Roofs* roofs);
+TimeBreakdown LoopTime(const pb::Timing& timing, int64_t batch, const TimeBreakdown& resident);
 TimeBreakdown RoundTripTime(const pb::Timing& timing, const TimeBreakdown& resident);
 TimeBreakdown FirstCallTime(const pb::FirstCall& first, const TimeBreakdown& resident);
 

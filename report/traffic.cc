@@ -16,6 +16,13 @@ double TouchedBytes(const Problem& problem, Side side) {
   return std::min(Real(UsedBytes(problem, side)) * waste, Real(SpanBytes(problem, side)));
 }
 
+// A sector that is written only in part has to be read first.
+double OutputBytes(const Problem& problem) {
+  const double touched = TouchedBytes(problem, Side::kOutput);
+  return touched > Real(UsedBytes(problem, Side::kOutput)) && !problem.in_place ? 2 * touched
+                                                                                : touched;
+}
+
 // The array that multi-kernel Bluestein passes over is padded to at least twice the length, and
 // the work area holds two of them; for real data, also the data packed as complex.
 double PaddedBytes(const ProblemResult& result, double data_bytes) {
@@ -56,7 +63,7 @@ double ModelKernels(ProblemResult& result) {
   double read = TouchedBytes(problem, Side::kInput);
   for (size_t i = 0; i < kernels.size(); ++i) {
     double written = is_padded(i) && is_padded(i + 1) ? padded : between;
-    if (i + 1 == kernels.size()) written = TouchedBytes(problem, Side::kOutput);
+    if (i + 1 == kernels.size()) written = OutputBytes(problem);
     const bool ends_bluestein = is_padded(i) && !is_padded(i + 1);
     kernels[i].model_bytes = read + written + SpillBytes(result, *kernels[i].record) +
                              (ends_bluestein && tables_stream ? padded + 2 * between : 0);
@@ -71,16 +78,18 @@ void ModelBytes(ProblemResult& result) {
   Traffic& traffic = result.traffic;
   const double one_pass =
       TouchedBytes(problem, Side::kInput) + TouchedBytes(problem, Side::kOutput);
-  traffic.lower_bound = !result.kernels || result.kernels->empty();
-  traffic.moved_bytes = traffic.lower_bound ? one_pass : ModelKernels(result);
+  const bool traced = result.kernels && !result.kernels->empty();
+  traffic.moved_bytes = traced ? ModelKernels(result) : one_pass;
+  // Whether neighbouring transforms share the sectors of a stride is up to the kernel.
+  traffic.lower_bound = !traced || std::max(problem.input.stride, problem.output.stride) > 1;
 
   const double cache_bytes = Real(result.on_gpu() ? result.capture->gpu->l2_bytes()
                                                   : result.capture->cpu->all_last_caches_bytes());
   const double working_set =
       std::min(one_pass, Real(DataBytes(problem))) + Real(result.measurement->work_area_bytes());
-  traffic.in_cache = working_set <= cache_bytes;
-  traffic.partly_cached =
-      working_set > cache_bytes / 2 && working_set < threshold::kStreamingCaches * cache_bytes;
+  traffic.in_cache = working_set <= threshold::kFitsCache * cache_bytes;
+  traffic.partly_cached = working_set > threshold::kSurelyCached * cache_bytes &&
+                          working_set < threshold::kSurelyStreamed * cache_bytes;
   traffic.dram_bytes = traffic.in_cache ? 0 : traffic.moved_bytes;
 }
 

@@ -34,11 +34,7 @@ double Explained(double time_us, double expected_us, const char* what, Ledger& l
 }
 
 double LaunchCost(const ProblemResult& result, Ledger& ledger) {
-  const double overhead_us = result.resident.overhead_us;
-  if (result.roofs == nullptr) return overhead_us;
-  const double launches = result.kernels ? static_cast<double>(result.kernels->size()) : 1;
-  return Explained(overhead_us,
-                   result.roofs->launch_and_wait_us() + launches * result.roofs->launch_us(),
+  return Explained(result.resident.overhead_us, ExpectedLaunchMicroseconds(result),
                    "Launching and waiting", ledger);
 }
 
@@ -62,12 +58,15 @@ void AddRoundTrip(const ProblemResult& result, bool pinned, const TimeBreakdown&
   double bytes_us = copies_us;
   if (result.roofs != nullptr && (!pinned || result.roofs->has_pinned())) {
     const pb::LinkRoof& link = pinned ? result.roofs->pinned() : result.roofs->pageable();
+    const double link_fixed_us = IsShared(result.roofs->conditions())
+                                     ? std::min(link.fixed_us(), threshold::kSlowestFixedCostUs)
+                                     : link.fixed_us();
     const double expected_us =
-        link.fixed_us() + (in_bytes / link.to_device_gbs() + out_bytes / link.to_host_gbs()) / 1e3;
+        link_fixed_us + (in_bytes / link.to_device_gbs() + out_bytes / link.to_host_gbs()) / 1e3;
     const double explained_us = Explained(copies_us, expected_us, "The copies", ledger);
-    fixed_us = std::min(explained_us, link.fixed_us());
+    fixed_us = std::min(explained_us, link_fixed_us);
     bytes_us = explained_us - fixed_us;
-  } else if (copies_us < threshold::kSurelyTransferUs) {
+  } else if (copies_us < threshold::kUnexplainedFactor * threshold::kSlowestFixedCostUs) {
     bytes_us = 0;
     ledger[Bound::kUnknown].time_us += copies_us;
     ledger[Bound::kUnknown].evidence =
@@ -84,8 +83,8 @@ void AddRoundTrip(const ProblemResult& result, bool pinned, const TimeBreakdown&
   ledger[Bound::kTransfer] = {
       bytes_us, absl::StrCat("Copying ", FormatBytes(in_bytes + out_bytes), " through ",
                              pinned ? "pinned" : "pageable", " memory at ",
-                             FormatBandwidth((in_bytes + out_bytes) / copies_us / 1e3), " takes ",
-                             FormatPercent(copies_us / time.wall_us), " of the ",
+                             FormatBandwidth((in_bytes + out_bytes) / bytes_us / 1e3), " takes ",
+                             FormatPercent(bytes_us / time.wall_us), " of the ",
                              FormatTime(time.wall_us), " call.")};
 }
 
@@ -94,6 +93,23 @@ void AddFirstCall(const TimeBreakdown& time, Ledger& ledger) {
   AddLatency(time.overhead_us,
              absl::StrCat("One-time set-up takes ", FormatPercent(time.overhead_us / time.wall_us),
                           " of the ", FormatTime(time.wall_us), " first call."),
+             ledger);
+}
+
+// What the loop takes beyond the batch's kernels is the fixed cost of its many small calls.
+void AddLoop(const ProblemResult& result, const TimeBreakdown& time, Ledger& ledger) {
+  const std::string comparison = absl::StrCat(
+      "A loop of ", FormatCount(result.problem.batch, "call"), " takes ", FormatTime(time.wall_us),
+      ", ", FormatRatio(time.wall_us / result.resident.wall_us), " as long as one batch.");
+  for (const Bound bound : {Bound::kMemoryBandwidth, Bound::kCompute, Bound::kUnknown}) {
+    ledger[bound].evidence = absl::StrCat(comparison, " In the batch: ", ledger[bound].evidence);
+  }
+  ledger[Bound::kLatency].evidence.clear();
+  AddLatency(Explained(std::max(0.0, time.wall_us - result.resident.kernel_us),
+                       static_cast<double>(result.problem.batch) *
+                           (ExpectedLaunchMicroseconds(result) + result.resident.kernel_us),
+                       "The loop's calls", ledger),
+             comparison + " Each call pays for its own launches, and fills less of the GPU.",
              ledger);
 }
 
@@ -114,10 +130,9 @@ Verdict Decide(const Ledger& ledger) {
     verdict.runner_up = order[1];
     verdict.runner_up_share = second_us / total_us;
     verdict.close = second_us >= threshold::kCloseRunnerUp * leader.time_us;
-    absl::StrAppend(
-        &verdict.evidence, verdict.close ? " Close behind: " : " Runner-up: ",
-        order[1] == Bound::kUnknown ? "time with no established bound" : Label(order[1]), ", ",
-        FormatPercent(verdict.runner_up_share), " of the time.");
+    absl::StrAppend(&verdict.evidence, verdict.close ? " Close behind: " : " Runner-up: ",
+                    order[1] == Bound::kUnknown ? "time with no clear limit" : Label(order[1]),
+                    ", ", FormatPercent(verdict.runner_up_share), " of the call.");
   }
   if (leader.doubt) {
     verdict.close = true;
@@ -135,6 +150,8 @@ Verdict JudgeScenario(const ProblemResult& result, const Ledger& kernels, pb::Sc
     AddFirstCall(time, ledger);
   } else if (scenario == pb::SCENARIO_RESIDENT) {
     AddResident(result, ledger);
+  } else if (scenario == pb::SCENARIO_LOOP) {
+    AddLoop(result, time, ledger);
   } else {
     AddRoundTrip(result, scenario == pb::SCENARIO_ROUND_TRIP_PINNED, time, ledger);
   }

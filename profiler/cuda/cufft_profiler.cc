@@ -1,5 +1,6 @@
 #include "profiler/cuda/cufft_profiler.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -13,7 +14,9 @@
 #include "profiler/cuda/nvtx.h"
 #include "profiler/jit_cache.h"
 #include "workloads/cuda/device.h"
+#include "workloads/cuda/device_check.h"
 #include "workloads/cuda/gpu_roofs.h"
+#include "workloads/cuda/loop.h"
 #include "workloads/cuda/roof_kernels.h"
 #include "workloads/cuda/round_trip.h"
 
@@ -34,9 +37,15 @@ auto Phase(const char* name, double& microseconds, Work work) {
   return result;
 }
 
-absl::Status AddTrace(const GpuCall& call, pb::Timing& timing, pb::Measurement& measurement) {
+// Traces as many calls as fit a short budget.
+absl::Status AddTrace(const GpuCall& call, int most_calls, pb::Timing& timing,
+                      pb::Measurement& measurement) {
+  constexpr double kBudgetUs = 15'000;
   const double call_us = Median({timing.wall_us().begin(), timing.wall_us().end()});
-  ASSIGN_OR_RETURN(std::optional<pb::Trace> trace, TraceCall(call, call_us, measurement));
+  const int count = static_cast<int>(std::clamp<double>(kBudgetUs / call_us, 1, most_calls));
+  // The first traced call pays for CUPTI's buffers, which only a long call can absorb.
+  const bool warm_up = call_us < 3 * kBudgetUs;
+  ASSIGN_OR_RETURN(std::optional<pb::Trace> trace, TraceCall(call, count, warm_up, measurement));
   if (trace) *timing.mutable_trace() = *std::move(trace);
   return absl::OkStatus();
 }
@@ -46,7 +55,7 @@ absl::Status AddTrace(const GpuCall& call, pb::Timing& timing, pb::Measurement& 
 absl::Status TraceEmptyKernel(pb::Measurement& measurement) {
   const GpuCall empty{"empty kernel", WaitForDevice,
                       [] { return CudaStatus(LaunchEmpty(), "launching an empty kernel"); }};
-  ASSIGN_OR_RETURN(std::optional<pb::Trace> trace, TraceCall(empty, 5000, measurement));
+  ASSIGN_OR_RETURN(std::optional<pb::Trace> trace, TraceCall(empty, 3, true, measurement));
   if (trace) *measurement.mutable_empty_kernel() = *std::move(trace);
   return absl::OkStatus();
 }
@@ -70,10 +79,37 @@ absl::Status MeasureRoundTrips(CufftWorkload& workload, const pb::Settings& sett
     pb::Timing& timing = *measurement.add_timings();
     timing.set_scenario(scenario);
     RETURN_IF_ERROR(TimeCall(call, kRoundTripRule, false, timing));
-    RETURN_IF_ERROR(AddTrace(call, timing, measurement));
+    RETURN_IF_ERROR(AddTrace(call, 3, timing, measurement));
     RETURN_IF_ERROR(trip->CheckAndClear());
   }
   return absl::OkStatus();
+}
+
+absl::Status MeasureLoop(CufftWorkload& workload, pb::Measurement& measurement) {
+  // A loop's time grows in step with its length, so a part of a long one is enough.
+  constexpr int64_t kMostTimed = 4096;
+  constexpr int64_t kMostTraced = 32;
+  const absl::StatusOr<Loop> loop = Loop::Create(workload);
+  if (IsBadInput(loop.status())) {
+    measurement.add_notes(
+        absl::StrCat(measurement.problem(), ": loop was skipped: ", loop.status().message()));
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(loop.status());
+  const auto first = [&](int64_t count) {
+    return GpuCall{Name(pb::SCENARIO_LOOP), [&] { return workload.RestoreInput(); },
+                   [&loop, count] { return loop->Enqueue(count); }};
+  };
+  Problem timed = workload.problem();
+  timed.batch = std::min(timed.batch, kMostTimed);
+  pb::Timing& timing = *measurement.add_timings();
+  timing.set_scenario(pb::SCENARIO_LOOP);
+  timing.set_timed_transforms(timed.batch);
+  timing.set_traced_transforms(std::min(timed.batch, kMostTraced));
+  RETURN_IF_ERROR(workload.Reset());
+  RETURN_IF_ERROR(TimeCall(first(timed.batch), kResidentRule, false, timing));
+  RETURN_IF_ERROR(CheckOnDevice(timed, workload.output()).status());
+  return AddTrace(first(timing.traced_transforms()), 1, timing, measurement);
 }
 
 }  // namespace
@@ -141,6 +177,7 @@ absl::StatusOr<pb::Measurement> CufftProfiler::Measure(const Problem& problem,
   std::optional<JitCacheWatch> jit_cache;
   if (Wants(settings, pb::SCENARIO_FIRST_CALL)) jit_cache.emplace();
   pb::FirstCall first;
+  if (std::exchange(has_planned_, true)) first.set_shared_process(true);
   ASSIGN_OR_RETURN(CufftWorkload workload, MakeFirstCall(problem, first));
   measurement.set_work_area_bytes(workload.work_bytes());
   if (jit_cache) {
@@ -156,12 +193,16 @@ absl::StatusOr<pb::Measurement> CufftProfiler::Measure(const Problem& problem,
   RETURN_IF_ERROR(TimeCall(resident, kResidentRule, true, timing));
   *measurement.mutable_conditions() = nvml_->ReadConditions();
   // After the timing, so that it also shows that the timed calls had their input.
-  ASSIGN_OR_RETURN(const double error, workload.Check());
+  ASSIGN_OR_RETURN(const double error, CheckOnDevice(problem, workload.output()));
   measurement.set_output_error(error);
-  RETURN_IF_ERROR(AddTrace(resident, timing, measurement));
+  RETURN_IF_ERROR(AddTrace(resident, 7, timing, measurement));
   RETURN_IF_ERROR(TraceEmptyKernel(measurement));
 
   RETURN_IF_ERROR(MeasureRoundTrips(workload, settings, report, measurement));
+  if (Wants(settings, pb::SCENARIO_LOOP)) {
+    report("timing a loop");
+    RETURN_IF_ERROR(MeasureLoop(workload, measurement));
+  }
   if (settings.counters() != pb::COUNTERS_OFF) {
     report("reading counters");
     RETURN_IF_ERROR(counters_->Count(resident, measurement));

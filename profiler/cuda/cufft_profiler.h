@@ -22,6 +22,7 @@ class CufftProfiler : public Profiler {
 
   pb::Gpu gpu_;
   double context_us_ = 0;
+  bool has_planned_ = false;
   std::optional<Nvml> nvml_;
   std::optional<CounterPass> counters_;
 };

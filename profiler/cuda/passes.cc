@@ -1,6 +1,5 @@
 #include "profiler/cuda/passes.h"
 
-#include <algorithm>
 #include <vector>
 
 #include "core/status.h"
@@ -50,16 +49,12 @@ absl::Status TimeCall(const GpuCall& call, const SamplingRule& rule, bool on_dev
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<pb::Trace>> TraceCall(const GpuCall& call, double call_us,
+absl::StatusOr<std::optional<pb::Trace>> TraceCall(const GpuCall& call, int count, bool warm_up,
                                                    pb::Measurement& measurement) {
-  constexpr double kBudgetUs = 15'000;
-  constexpr double kWarmUpLimitUs = 50'000;
   const NvtxRange range("tracing");
   absl::Status ran;
   const absl::StatusOr<ActivityLog> log = TraceActivity([&] {
-    // The first traced call pays for CUPTI's buffers, which only a long call can absorb.
-    if (call_us < kWarmUpLimitUs) ran = RunInRange(call, "warm-up");
-    const int count = static_cast<int>(std::clamp(kBudgetUs / call_us, 1.0, 7.0));
+    if (warm_up) ran = RunInRange(call, "warm-up");
     for (int i = 0; i < count && ran.ok(); ++i) ran = RunInRange(call, call.name);
   });
   RETURN_IF_ERROR(ran);

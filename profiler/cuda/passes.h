@@ -24,9 +24,8 @@ struct GpuCall {
 absl::Status TimeCall(const GpuCall& call, const SamplingRule& rule, bool on_device,
                       pb::Timing& timing);
 
-// Traces as many calls as fit a short budget, given that one takes `call_us`. Empty, with the
-// cause noted in `measurement`, if CUPTI gave no trace.
-absl::StatusOr<std::optional<pb::Trace>> TraceCall(const GpuCall& call, double call_us,
+// Traces `count` calls. Empty, with the cause noted in `measurement`, if CUPTI gave no trace.
+absl::StatusOr<std::optional<pb::Trace>> TraceCall(const GpuCall& call, int count, bool warm_up,
                                                    pb::Measurement& measurement);
 
 // Sets the range profiler up once, since that takes half a second, and stays quiet after a failure.

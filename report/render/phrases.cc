@@ -55,8 +55,10 @@ Fact FirstCallFact(const ProblemResult& result, const ScenarioResult& scenario) 
     absl::StrAppend(&text, "context ", FormatTime(first.context_us()), ", ");
   absl::StrAppend(&text, "planning ", FormatTime(first.plan_us()));
   if (first.has_plan_cache()) {
+    // cuFFT ships some kernels ready-made, which no one can tell from a hit in the cache.
+    const bool no_jit = result.on_gpu() && first.plan_cache() == pb::FirstCall::CACHE_WARM;
     absl::StrAppend(&text, " (", result.on_gpu() ? "JIT cache " : "wisdom ",
-                    CacheState(first.plan_cache()), ")");
+                    CacheState(first.plan_cache()), no_jit ? " or not needed)" : ")");
   }
   absl::StrAppend(&text, ", allocation ", FormatTime(first.allocate_us()), ", execution ",
                   FormatTime(first.execute_us()));
@@ -99,9 +101,13 @@ void AddCpuFacts(const ProblemResult& result, std::vector<Fact>& facts) {
   if (!result.cpu || !capture.cpu) return;
   facts.push_back(
       {"FFTW",
-       absl::StrCat(FormatTime(result.cpu->cpu_us),
-                    IsHalf(result.problem.precision) ? " in f32" : "", " on ", capture.cpu->name(),
-                    ", ", DescribeFftwPlan(capture, result.cpu->baseline->fftw_plan()))});
+       absl::StrCat(
+           FormatTime(result.cpu->cpu_us), IsHalf(result.problem.precision) ? " in f32" : "",
+           result.cpu->extrapolated_from
+               ? absl::StrCat(" (extrapolated from batch ", *result.cpu->extrapolated_from, ")")
+               : "",
+           " on ", capture.cpu->name(), ", ",
+           DescribeFftwPlan(capture, result.cpu->baseline->fftw_plan()))});
   std::vector<std::string> races;
   for (const Race& race : result.cpu->races) races.push_back(DescribeRace(race));
   if (!races.empty()) facts.push_back({"Who wins", absl::StrJoin(races, "; ")});
@@ -117,6 +123,7 @@ const char* CacheState(pb::FirstCall::Cache cache) {
 const char* ScenarioTitle(const ProblemResult& result, pb::Scenario scenario) {
   if (scenario == pb::SCENARIO_FIRST_CALL) return "First call";
   if (scenario == pb::SCENARIO_RESIDENT) return result.on_gpu() ? "Data on the GPU" : "On the CPU";
+  if (scenario == pb::SCENARIO_LOOP) return "As a loop of single transforms";
   return scenario == pb::SCENARIO_ROUND_TRIP ? "Data from the host"
                                              : "Data from pinned host memory";
 }
@@ -156,6 +163,12 @@ std::string DescribeStake(const Finding& finding) {
                       finding.once ? " once" : " a call");
 }
 
+std::string HtmlCommand(const std::vector<std::string>& captures) {
+  std::string command = "fftprof report";
+  for (const std::string& path : captures) absl::StrAppend(&command, " ", ShellPath(path));
+  return command + " -o report.html";
+}
+
 std::string NextCommand(const ProblemResult& result) {
   for (const Finding& finding : result.findings) {
     if (finding.try_problem) {
@@ -165,10 +178,7 @@ std::string NextCommand(const ProblemResult& result) {
                               : "");
     }
   }
-  const std::string& path = result.capture->path;
-  return absl::StrCat("fftprof report ",
-                      ShellWord(absl::StartsWith(path, "-") ? "./" + path : path),
-                      " --format json");
+  return HtmlCommand({result.capture->path});
 }
 
 }  // namespace fftprof

@@ -28,6 +28,9 @@ std::vector<Fact> FactsOf(const ProblemResult& result);
 // `about 3.2 ms a call`, `400 ms once`, `2.15 GB`; empty when unknown.
 std::string DescribeStake(const Finding& finding);
 
+// The command that makes an HTML report.
+std::string HtmlCommand(const std::vector<std::string>& captures);
+
 // The command most worth running next.
 std::string NextCommand(const ProblemResult& result);
 

@@ -171,6 +171,20 @@ TEST_F(GpuTest, TracesHoldExactlyTheCallsOwnWork) {
   }
 }
 
+TEST_F(GpuTest, ALoopIsCorrectAndSlowerThanItsBatch) {
+  Open({pb::SCENARIO_LOOP}, pb::COUNTERS_OFF);
+  for (const char* problem : {"c2c-f32-512-b200", "r2c-f32-512-b5000-inplace", "c2r-f64-16x16-b200",
+                              "c2c-f32-64-b200-is200-id1"}) {
+    const ProblemResult& result = Measure(problem);
+    ASSERT_EQ(result.scenarios.size(), 1) << problem;
+    EXPECT_EQ(result.scenarios[0].verdict.bound, Bound::kLatency) << problem;
+    EXPECT_THAT(result.scenarios[0].finding_codes, Contains("unbatched_loop")) << problem;
+    EXPECT_EQ(result.scenarios[0].extrapolated, result.problem.batch > 4096) << problem;
+  }
+  EXPECT_THAT(Measure("r2c-f32-999-b4").measurement->notes(),
+              Contains(HasSubstr("distance is odd")));
+}
+
 TEST_F(GpuTest, RoofsLieBelowTheDatasheetAndInOrder) {
   Open(kResident, pb::COUNTERS_OFF);
   const pb::Roofs& roofs = *Measure("c2c-f32-64-b1").roofs;
@@ -204,7 +218,7 @@ TEST_F(GpuTest, TheJitCacheIsColdOnceAndThenWarm) {
   const ScopedVariable cache("CUDA_CACHE_PATH", scratch_ / "jit");
   for (const auto state : {pb::FirstCall::CACHE_COLD, pb::FirstCall::CACHE_WARM}) {
     Open({pb::SCENARIO_FIRST_CALL}, pb::COUNTERS_OFF);
-    const ProblemResult& result = Measure("c2c-f32-1048576-b2");
+    const ProblemResult& result = Measure("c2c-f32-256-b2");
     EXPECT_EQ(result.measurement->first_call().plan_cache(), state);
     EXPECT_EQ(result.scenarios[0].verdict.bound, Bound::kLatency);
   }

@@ -1,15 +1,13 @@
-// A cuFFT plan with its device buffers, its input and its check.
+// A cuFFT plan with its device buffers and its input.
 #pragma once
 
 #include <utility>
-#include <vector>
 
 #include <absl/status/statusor.h>
 
 #include "core/problem.h"
 #include "workloads/cuda/cufft_plan.h"
 #include "workloads/cuda/runtime.h"
-#include "workloads/signal.h"
 
 namespace fftprof {
 
@@ -24,12 +22,6 @@ class CufftWorkload {
   absl::Status RestoreInput();
 
   absl::Status Enqueue() const { return plan_.Execute(input(), output()); }
-
-  // The values of ChooseBins(problem), computed on the device on first use.
-  absl::StatusOr<std::vector<Complex>> ExpectedBins();
-
-  // The error of the output on the device; see CheckOutput.
-  absl::StatusOr<double> Check();
 
   const Problem& problem() const { return problem_; }
   int64_t work_bytes() const { return plan_.work_bytes(); }
@@ -46,7 +38,6 @@ class CufftWorkload {
   DeviceBuffer input_;
   DeviceBuffer output_;
   DeviceBuffer work_;
-  std::vector<Complex> expected_;
 };
 
 }  // namespace fftprof

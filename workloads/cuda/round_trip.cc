@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/status.h"
+#include "workloads/cuda/device_check.h"
 #include "workloads/host_info.h"
 #include "workloads/output_check.h"
 
@@ -38,7 +39,7 @@ absl::Status RoundTrip::Enqueue() const {
 }
 
 absl::Status RoundTrip::CheckAndClear() {
-  ASSIGN_OR_RETURN(const std::vector<Complex> expected, workload_->ExpectedBins());
+  ASSIGN_OR_RETURN(const std::vector<Complex> expected, ComputeBinsOnDevice(workload_->problem()));
   RETURN_IF_ERROR(CheckHostOutput(workload_->problem(), expected, output_.data()).status());
   output_.Poison(UsableCpus());
   return absl::OkStatus();

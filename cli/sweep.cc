@@ -1,0 +1,82 @@
+#include "profiler/sweep.h"
+
+#include <filesystem>
+#include <utility>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/output.h"
+#include "core/status.h"
+#include "core/text.h"
+
+namespace fftprof {
+namespace {
+
+absl::StatusOr<std::unique_ptr<CaptureWriter>> Reopen(const std::string& path,
+                                                      const SweepFlags& flags,
+                                                      const pb::Sweep& plan,
+                                                      const pb::Settings& settings) {
+  ASSIGN_OR_RETURN(std::unique_ptr<CaptureWriter> writer, CaptureWriter::Resume(path));
+  const pb::Run& run = writer->capture().run;
+  if (!run.has_sweep()) return BadInput("cannot resume ", path, ": it is not a sweep");
+  if (flags.defines_work && (run.sweep().SerializeAsString() != plan.SerializeAsString() ||
+                             run.settings().SerializeAsString() != settings.SerializeAsString())) {
+    return BadInput("cannot resume ", path, ": it was started with other problems or settings; ",
+                    "`fftprof sweep --resume ", ShellPath(path), "` goes on with its own");
+  }
+  return writer;
+}
+
+absl::Status Measure(const pb::Sweep& plan, const pb::Settings& settings,
+                     const std::vector<std::string>& arguments, CaptureWriter& writer) {
+  Progress progress;
+  const Capture& capture = writer.capture();
+  const bool resumed = capture.run.has_sweep();
+  ASSIGN_OR_RETURN(Session session,
+                   Session::Open(resumed ? capture.run.settings() : settings, progress.observer()));
+  std::vector<pb::Record> header = session.Header(arguments);
+  *header[0].mutable_run()->mutable_sweep() = plan;
+  // The CPU's record ends the header, which a kill may have cut too.
+  if (capture.cpu) RETURN_IF_ERROR(CheckSameMachine(capture, session));
+  for (size_t i = resumed ? 1 : 0; i < header.size() && !capture.cpu; ++i) {
+    RETURN_IF_ERROR(writer.Append(std::move(header[i])));
+  }
+  RETURN_IF_ERROR(
+      CompleteSweep(session, writer, [&](const SweepPosition& at) { progress.Advance(at); }));
+  return writer.Finish(!capture.measurements.empty());
+}
+
+}  // namespace
+
+absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& arguments) {
+  ASSIGN_OR_RETURN(const pb::Sweep plan, PlanFrom(flags.selection));
+  ASSIGN_OR_RETURN(const pb::Settings settings, SettingsFrom(flags.measure));
+  const Flag path = flags.resume && !flags.resume->empty() ? flags.resume : flags.output;
+  if (flags.resume && !path)
+    return BadInput("--resume needs a capture, as in --resume sweep.fftprof");
+  if (flags.output && path != flags.output)
+    return BadInput("--resume goes on in the same capture, so leave out -o");
+
+  // `--resume -o` starts afresh the first time, so that a job can be requeued as it is.
+  std::error_code error;
+  const bool resume =
+      flags.resume && (!flags.resume->empty() || std::filesystem::exists(*path, error));
+  ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer,
+                   resume ? Reopen(*path, flags, plan, settings)
+                   : path ? CaptureWriter::Create(*path)
+                          : CaptureWriter::CreateFresh("sweep"));
+  const Capture& capture = writer->capture();
+  if (const absl::Status measured =
+          capture.complete ? absl::OkStatus() : Measure(plan, settings, arguments, *writer);
+      !measured.ok()) {
+    if (capture.measurements.empty() || IsBadInput(measured)) return measured;
+    return {measured.code(),
+            absl::StrCat(measured.message(),
+                         "; finished problems are kept, and `fftprof sweep --resume ",
+                         ShellPath(capture.path), "` completes the rest")};
+  }
+  RETURN_IF_ERROR(EmitMeasured(capture, flags.format));
+  return capture.measurements.empty() ? Failed("no problem could be measured") : absl::OkStatus();
+}
+
+}  // namespace fftprof

@@ -1,0 +1,118 @@
+#include "core/problem_list.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+
+#include "core/files.h"
+#include "core/ranges.h"
+#include "core/spelling.h"
+#include "core/status.h"
+
+namespace fftprof {
+namespace {
+
+constexpr size_t kMaxFileBytes = size_t{16} << 20;
+constexpr size_t kMaxLineBytes = 200;
+
+// Outside comments only ASCII, no-break spaces and the multiplication sign mean anything.
+std::string FromUtf16(absl::string_view bytes, bool big_endian) {
+  std::string text;
+  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    const char low = bytes[i + (big_endian ? 1 : 0)];
+    const bool latin = bytes[i + (big_endian ? 0 : 1)] == '\0';
+    if (latin && (low == '\xA0' || low == '\xD7')) {
+      text += low == '\xA0' ? ' ' : 'x';
+    } else {
+      text += latin && absl::ascii_isascii(low) ? low : '?';
+    }
+  }
+  return text;
+}
+
+std::string Normalize(absl::string_view contents) {
+  const bool big_endian = absl::ConsumePrefix(&contents, "\xFE\xFF");
+  const bool utf16 = big_endian || absl::ConsumePrefix(&contents, "\xFF\xFE");
+  return absl::StrReplaceAll(utf16 ? FromUtf16(contents, big_endian) : std::string(contents),
+                             {{"\xEF\xBB\xBF", ""},
+                              {"\r\n", "\n"},
+                              {"\r", "\n"},
+                              {"\xC2\xA0", " "},
+                              {"\xA0", " "},
+                              {"\x1A", ""},
+                              {"\"", ""},
+                              {";", ","},
+                              {"\t", ","}});
+}
+
+absl::string_view Content(absl::string_view line) {
+  line = line.substr(0, line.find('#'));
+  line = line.substr(0, line.find_last_not_of(", ") + 1);
+  return line.substr(std::min(line.size(), line.find_first_not_of(", ")));
+}
+
+bool IsHeader(absl::string_view line) {
+  const std::string word = absl::AsciiStrToLower(line);
+  for (const char* name : {"problem", "size", "shape", "extent"}) {
+    if (word == name || word == absl::StrCat(name, "s")) return true;
+  }
+  return absl::StartsWith(word, "sep=");
+}
+
+absl::Status AppendLine(absl::string_view line, std::vector<ListEntry>& entries) {
+  if (line.size() > kMaxLineBytes || line.find('\0') != absl::string_view::npos) {
+    return BadInput("this is not a text file with a problem or a shape on each line");
+  }
+  if (absl::ascii_isalpha(line[0])) {
+    ASSIGN_OR_RETURN(entries.emplace_back(), ParseProblemSpec(line));
+    return absl::OkStatus();
+  }
+  if (absl::StrContains(line, ",0")) {
+    return BadInput("'", line,
+                    "' has an axis that starts with 0; a comma separates axes, so leave out "
+                    "thousands separators and unused axes");
+  }
+  ASSIGN_OR_RETURN(const std::vector<Shape> shapes,
+                   ParseShapeList(absl::StrReplaceAll(line, {{",", "x"}}), "size"));
+  entries.insert(entries.end(), shapes.begin(), shapes.end());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<ListEntry>> ParseProblemList(absl::string_view contents) {
+  std::vector<ListEntry> entries;
+  int number = 0;
+  for (const absl::string_view raw : absl::StrSplit(Normalize(contents), '\n')) {
+    ++number;
+    const absl::string_view line = Content(raw);
+    if (line.empty() || (entries.empty() && IsHeader(line))) continue;
+    RETURN_IF_ERROR(WithContext(absl::StrCat("line ", number), AppendLine(line, entries)));
+    if (std::ssize(entries) > kMaxSweepProblems) {
+      return BadInput("a sweep holds at most ", kMaxSweepProblems, " problems");
+    }
+  }
+  if (entries.empty()) return BadInput("it lists no problem or shape");
+  return entries;
+}
+
+absl::StatusOr<std::vector<ListEntry>> ReadProblemList(const std::string& path) {
+  const FileDescriptor file(path == "-" ? dup(STDIN_FILENO)
+                                        : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.valid()) return BadInput("cannot read ", path, ": ", SystemError());
+  const absl::StatusOr<std::string> contents = ReadUpTo(file.get(), kMaxFileBytes + 1);
+  if (!contents.ok()) return BadInput("cannot read ", path, ": ", contents.status().message());
+  if (contents->size() > kMaxFileBytes) return BadInput(path, " is over the limit of 16 MiB");
+  absl::StatusOr<std::vector<ListEntry>> entries = ParseProblemList(*contents);
+  if (!entries.ok()) return WithContext(path, entries.status());
+  return entries;
+}
+
+}  // namespace fftprof

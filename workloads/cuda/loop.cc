@@ -1,0 +1,36 @@
+#include "workloads/cuda/loop.h"
+
+#include "core/problem_spec.h"
+#include "core/status.h"
+
+namespace fftprof {
+
+absl::StatusOr<Loop> Loop::Create(const CufftWorkload& workload) {
+  const Problem& problem = workload.problem();
+  for (const Side side : {Side::kInput, Side::kOutput}) {
+    if (problem.batch > 1 && IsReal(problem, side) && problem.layout(side).dist % 2 != 0) {
+      return BadInput("cuFFT needs real data to start at an even element, and the distance is odd");
+    }
+  }
+  ProblemSpec spec = SpecOf(problem);
+  spec.batch = 1;
+  ASSIGN_OR_RETURN(const Problem single, MakeProblem(spec));
+  ASSIGN_OR_RETURN(CufftPlan plan, CufftPlan::Create(single));
+  Loop loop(workload, std::move(plan));
+  ASSIGN_OR_RETURN(loop.work_, DeviceBuffer::Allocate(loop.plan_.work_bytes()));
+  RETURN_IF_ERROR(loop.plan_.SetWorkArea(loop.work_.data()));
+  return loop;
+}
+
+absl::Status Loop::Enqueue(int64_t count) const {
+  const Problem& problem = workload_->problem();
+  const int64_t input_step = problem.input.dist * ElementBytes(problem, Side::kInput);
+  const int64_t output_step = problem.output.dist * ElementBytes(problem, Side::kOutput);
+  for (int64_t i = 0; i < count; ++i) {
+    RETURN_IF_ERROR(
+        plan_.Execute(workload_->input() + i * input_step, workload_->output() + i * output_step));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace fftprof
