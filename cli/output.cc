@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 #include <absl/strings/match.h>
@@ -12,16 +13,38 @@
 #include "core/status.h"
 #include "core/text.h"
 #include "report/render/csv.h"
+#include "report/render/html.h"
 #include "report/render/json.h"
+#include "report/render/markdown.h"
+#include "report/render/perfetto.h"
 #include "report/render/text.h"
 
 namespace fftprof {
 namespace {
 
-std::string Render(const Analysis& analysis, const std::string& format, TerminalStyle style) {
+// Charts go beside the file, so standard output gets none.
+absl::StatusOr<std::string> MarkdownWithCharts(const Analysis& analysis, const Flag& path) {
+  std::error_code error;
+  const bool is_file = path && !std::filesystem::is_other(*path, error);
+  if (!is_file)
+    PrintWarning(
+        "Charts are left out. `fftprof report CAPTURE -o FILE.md` writes them beside the file.");
+  const std::filesystem::path file = path.value_or("");
+  Markdown markdown =
+      RenderMarkdown(MakeDocument(analysis), is_file ? Flag(file.stem()) : std::nullopt);
+  for (const NamedFile& chart : markdown.charts)
+    RETURN_IF_ERROR(ReplaceFile(file.parent_path() / chart.name, chart.contents));
+  return std::move(markdown.text);
+}
+
+absl::StatusOr<std::string> Render(const Analysis& analysis, const std::string& format,
+                                   const Flag& path) {
+  if (format == "html") return RenderHtml(MakeDocument(analysis));
+  if (format == "md") return MarkdownWithCharts(analysis, path);
   if (format == "json") return RenderJson(analysis);
   if (format == "csv") return RenderCsv(analysis);
-  return RenderText(analysis, style);
+  if (format == "perfetto") return RenderPerfetto(analysis);
+  return RenderText(analysis, path ? TerminalStyle() : StyleOf(STDOUT_FILENO));
 }
 
 }  // namespace
@@ -38,21 +61,25 @@ absl::Status PrintResult(const std::string& text) {
 }
 
 absl::Status Emit(const Analysis& analysis, const std::string& format, const Flag& path) {
-  absl::Status written = path && *path != "-"
-                             ? ReplaceFile(*path, Render(analysis, format, {}))
-                             : PrintResult(Render(analysis, format, StyleOf(STDOUT_FILENO)));
+  constexpr size_t kMostWarnings = 12;
+  const Flag file = path == "-" ? std::nullopt : path;
+  ASSIGN_OR_RETURN(const std::string report, Render(analysis, format, file));
+  absl::Status written = file ? ReplaceFile(*file, report) : PrintResult(report);
   // Last, where the eye rests.
-  for (const std::string& warning : analysis.warnings()) PrintWarning(warning);
+  const std::vector<std::string>& warnings = analysis.warnings();
+  for (size_t i = 0; i < std::min(warnings.size(), kMostWarnings); ++i) PrintWarning(warnings[i]);
+  if (warnings.size() > kMostWarnings) {
+    PrintWarning(
+        absl::StrCat(warnings.size() - kMostWarnings, " more are in the HTML and JSON reports."));
+  }
   return written;
 }
 
 absl::Status EmitMeasured(const Capture& capture, const std::string& format) {
-  RETURN_IF_ERROR(Emit(Analysis({capture}), format, std::nullopt));
+  const Analysis analysis({capture});
+  RETURN_IF_ERROR(Emit(analysis, format, std::nullopt));
   if (format != "text") {
-    if (capture.run.has_no_gpu_reason()) {
-      PrintWarning("This profiles FFTW on the CPU, not a GPU: " + capture.run.no_gpu_reason() +
-                   ".");
-    }
+    if (const auto notice = NoGpuNotice(analysis.captures())) PrintWarning(*notice);
     std::cerr << "Capture: " << Printable(capture.path) << "\n";
   }
   if (capture.run.settings().counters() == pb::COUNTERS_ON &&

@@ -1,6 +1,8 @@
 #include "core/text.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <initializer_list>
 
@@ -18,6 +20,22 @@ std::string Scaled(double value, std::initializer_list<const char*> units) {
   const auto* unit = units.begin();
   for (; value >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
   return absl::StrCat(FormatNumber(value), " ", *unit);
+}
+
+// The bytes of the first character, or 0 if it is a control character or not UTF-8.
+size_t PrintableLength(absl::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const auto length = static_cast<size_t>(std::countl_one(lead));
+  if (length == 0) return absl::ascii_iscntrl(lead) ? 0 : 1;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  uint32_t code = lead & (0x7F >> length);
+  for (size_t i = 1; i < length; ++i) {
+    if ((text[i] & 0xC0) != 0x80) return 0;
+    code = code << 6 | (text[i] & 0x3F);
+  }
+  constexpr std::array<uint32_t, 3> kSmallest = {0xA0, 0x800, 0x10000};
+  const bool reserved = (code >= 0xD800 && code < 0xE000) || code == 0xFFFE || code == 0xFFFF;
+  return code >= kSmallest.at(length - 2) && code <= 0x10FFFF && !reserved ? length : 0;
 }
 
 }  // namespace
@@ -54,7 +72,9 @@ std::string FormatPercent(double share) {
 }
 
 std::string FormatRatio(double ratio) {
-  return absl::StrFormat("%.*fx", ratio < 9.95 ? 1 : 0, ratio);
+  int decimals = 0;
+  for (double limit = 9.95; ratio < limit && decimals < 5; limit /= 10) ++decimals;
+  return absl::StrFormat("%.*fx", decimals, ratio);
 }
 
 std::string FormatCount(int64_t count, absl::string_view noun) {
@@ -64,12 +84,11 @@ std::string FormatCount(int64_t count, absl::string_view noun) {
 
 std::string Printable(absl::string_view text) {
   std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    // U+0080 to U+009F are control characters too.
-    const bool wide_control = text[i] == '\xC2' && i + 1 < text.size() &&
-                              (static_cast<unsigned char>(text[i + 1]) & 0xE0) == 0x80;
-    result += wide_control || absl::ascii_iscntrl(text[i]) ? '?' : text[i];
-    if (wide_control) ++i;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    const size_t length = PrintableLength(text);
+    result.append(length == 0 ? "?" : text.data(), std::max<size_t>(length, 1));
+    text.remove_prefix(std::max<size_t>(length, 1));
   }
   return result;
 }

@@ -27,13 +27,14 @@ std::string FormatFlopRate(double gigaflops_per_second);
 // `90%` for 0.9. A share just short of all or just above none is not rounded to either.
 std::string FormatPercent(double share);
 
-// `1.5x`, `47x`.
+// `0.015x`, `1.5x`, `47x`.
 std::string FormatRatio(double ratio);
 
 // `1 kernel`, `2 kernels`.
 std::string FormatCount(int64_t count, absl::string_view noun);
 
-// Replaces control characters, so that text from a file cannot steer a terminal.
+// Replaces control characters and broken UTF-8, so that text from a file can neither steer a
+// terminal nor spoil a document.
 std::string Printable(absl::string_view text);
 
 // One word for a POSIX shell, quoted only where it has to be.

@@ -83,7 +83,12 @@ pb::Trace AttributeToRanges(const ActivityLog& log, absl::string_view range_name
       operation.set_launch_start_ns(launch.start_ns - range.start_ns);
       operation.set_launch_end_ns(std::max(launch.start_ns, launch.end_ns) - range.start_ns);
       if (work->kind == pb::Operation::KIND_KERNEL) {
-        operation.set_kernel(InternKernel(work->kernel, kernel_indices, trace));
+        pb::Kernel kernel = work->kernel;
+        if (const auto name = log.launched_names.find(work->correlation);
+            name != log.launched_names.end()) {
+          kernel.set_name(name->second);
+        }
+        operation.set_kernel(InternKernel(kernel, kernel_indices, trace));
       } else {
         operation.set_bytes(work->bytes);
       }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,9 @@ struct ActivityLog {
   std::vector<Marker> markers;
   std::vector<ApiCall> api_calls;
   std::vector<DeviceWork> work;
+  // Kernel names as seen at launch, by correlation. They take precedence: once a plan is destroyed,
+  // CUPTI's kernel records may carry its kernels' names for those of a later plan.
+  std::map<uint32_t, std::string> launched_names;
   int64_t dropped_records = 0;
 };
 

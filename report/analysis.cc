@@ -77,6 +77,13 @@ Analysis::Analysis(std::vector<Capture> captures) : captures_(std::move(captures
       warn(WarningsAbout(results_.back()));
     }
   }
+  devices_ = GroupResults(results_);
+}
+
+size_t Analysis::problem_count() const {
+  size_t count = 0;
+  for (const DeviceResults& device : devices_) count += device.results.size();
+  return count;
 }
 
 }  // namespace fftprof

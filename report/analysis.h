@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/capture.h"
-#include "report/result.h"
+#include "report/series.h"
 
 namespace fftprof {
 
@@ -23,12 +23,17 @@ class Analysis {
   // One for each measurement, CPU baselines included, in the captures' order.
   const std::vector<ProblemResult>& results() const { return results_; }
 
+  // The results without baselines, grouped for comparison, and how many they are.
+  const std::vector<DeviceResults>& devices() const { return devices_; }
+  size_t problem_count() const;
+
   // Each only once.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   std::vector<Capture> captures_;
   std::vector<ProblemResult> results_;
+  std::vector<DeviceResults> devices_;
   std::vector<std::string> warnings_;
 };
 

@@ -20,9 +20,9 @@ CpuComparison CompareWithCpu(const ProblemResult& gpu, const pb::Measurement& ba
   const double needed_lead = baseline.fftw_plan().effort() == pb::FftwPlan::EFFORT_MEASURE
                                  ? threshold::kTie
                                  : threshold::kEstimatedPlanHandicap;
-  for (const ScenarioResult& scenario : gpu.scenarios) {
-    if (scenario.scenario == pb::SCENARIO_FIRST_CALL || scenario.scenario == pb::SCENARIO_LOOP)
-      continue;
+  for (const pb::Scenario raced : kRacedScenarios) {
+    if (gpu.Find(raced) == nullptr) continue;
+    const ScenarioResult& scenario = *gpu.Find(raced);
     Race race{.scenario = scenario.scenario,
               .gpu_speedup = comparison.cpu_us / scenario.time.wall_us};
     if (race.gpu_speedup >= needed_lead) race.winner = Winner::kGpu;

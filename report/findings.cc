@@ -103,8 +103,7 @@ std::optional<Finding> UnbatchedLoop(const ProblemResult& result) {
   const ScenarioResult* loop = result.Find(pb::SCENARIO_LOOP);
   if (loop == nullptr || result.problem.batch == 1) return std::nullopt;
   return Finding{.code = "unbatched_loop",
-                 .evidence = absl::StrCat("One batch is ",
-                                          FormatRatio(loop->time.wall_us / result.resident.wall_us),
+                 .evidence = absl::StrCat("One batch is ", FormatRatio(*result.BatchingGain()),
                                           " faster than the loop."),
                  .remedy = "Plan the whole batch with cufftPlanMany, or pass the whole array.",
                  .time_us = loop->time.wall_us - result.resident.wall_us,

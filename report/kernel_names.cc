@@ -38,4 +38,12 @@ std::string ShortKernelName(const std::string& mangled_name) {
   return absl::StrCat(function, "<", TakeDigits(rest), ">");
 }
 
+std::string OperationName(const pb::Trace& trace, const pb::Operation& operation) {
+  if (operation.kind() == pb::Operation::KIND_KERNEL)
+    return ShortKernelName(trace.kernels(static_cast<int>(operation.kernel())).name());
+  if (operation.kind() == pb::Operation::KIND_DEVICE_MEMORY) return "copy within the GPU";
+  return operation.kind() == pb::Operation::KIND_COPY_TO_DEVICE ? "copy to the GPU"
+                                                                : "copy to the host";
+}
+
 }  // namespace fftprof

@@ -14,4 +14,7 @@ Algorithm AlgorithmOf(const std::string& mangled_name);
 // transforms: `vector_fft<1024>`.
 std::string ShortKernelName(const std::string& mangled_name);
 
+// A kernel's short name, or what a copy does.
+std::string OperationName(const pb::Trace& trace, const pb::Operation& operation);
+
 }  // namespace fftprof

@@ -58,10 +58,26 @@ const Race* ProblemResult::FindRace(pb::Scenario scenario) const {
   return cpu ? FindIn(cpu->races, scenario) : nullptr;
 }
 
+const Verdict* ProblemResult::VerdictOf(pb::Scenario scenario) const {
+  if (scenario == pb::SCENARIO_RESIDENT) return &resident_verdict;
+  const ScenarioResult* found = Find(scenario);
+  return found == nullptr ? nullptr : &found->verdict;
+}
+
+std::optional<double> ProblemResult::BatchingGain() const {
+  const ScenarioResult* loop = Find(pb::SCENARIO_LOOP);
+  return loop == nullptr ? std::nullopt : std::optional(loop->time.wall_us / resident.wall_us);
+}
+
 double SetupMicroseconds(const ProblemResult& result) {
   const pb::FirstCall& first = result.measurement->first_call();
   return first.context_us() + first.plan_us() + first.allocate_us() +
          std::max(0.0, first.execute_us() - result.resident.wall_us);
+}
+
+bool IsExtrapolated(const ProblemResult& result, const ScenarioResult& scenario) {
+  return scenario.extrapolated ||
+         (result.FindRace(scenario.scenario) != nullptr && result.cpu->extrapolated_from);
 }
 
 }  // namespace fftprof

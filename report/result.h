@@ -1,6 +1,7 @@
 // What analysis makes of one measurement. Renderers format this and compute nothing.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -113,6 +114,10 @@ struct Finding {
 enum class Winner { kGpu, kCpu, kUndecided };
 const char* Name(Winner winner);
 
+// The scenarios that are raced against FFTW, from the GPU's best case to its worst.
+inline constexpr std::array kRacedScenarios = {
+    pb::SCENARIO_RESIDENT, pb::SCENARIO_ROUND_TRIP_PINNED, pb::SCENARIO_ROUND_TRIP};
+
 struct Race {
   pb::Scenario scenario = pb::SCENARIO_RESIDENT;
   double gpu_speedup = 0;  // FFTW's time over the GPU's.
@@ -155,9 +160,18 @@ struct ProblemResult {
   // Null when absent.
   const ScenarioResult* Find(pb::Scenario scenario) const;
   const Race* FindRace(pb::Scenario scenario) const;
+  // The resident verdict is there even when that scenario was not asked for.
+  const Verdict* VerdictOf(pb::Scenario scenario) const;
+
+  // The time of a loop over that of one batch.
+  std::optional<double> BatchingGain() const;
 };
 
 // Context, planning and allocation, and what the first execution takes beyond a later one.
 double SetupMicroseconds(const ProblemResult& result);
+
+// Whether the scenario's time, or the FFTW time that it is raced against, was scaled up from a
+// part.
+bool IsExtrapolated(const ProblemResult& result, const ScenarioResult& scenario);
 
 }  // namespace fftprof

@@ -20,8 +20,14 @@ constexpr std::array kKinds = {CUPTI_ACTIVITY_KIND_MARKER,  CUPTI_ACTIVITY_KIND_
                                CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                CUPTI_ACTIVITY_KIND_MEMCPY,  CUPTI_ACTIVITY_KIND_MEMSET};
 
-// CUPTI's callbacks carry no user pointer, and may run on its own thread.
+constexpr std::array kLaunchCalls = {
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel};
+
+// CUPTI's buffer callbacks carry no user pointer, and may run on its own thread.
 struct Collector {
+  CUpti_SubscriberHandle subscriber = nullptr;
   std::mutex mutex;
   ActivityLog log;
 };
@@ -125,11 +131,32 @@ void CUPTIAPI OnBufferCompleted(CUcontext /*context*/, uint32_t /*stream*/, uint
   std::free(buffer);
 }
 
+void CUPTIAPI OnLaunch(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
+                       const void* data) noexcept {
+  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  if (call.callbackSite != CUPTI_API_ENTER || call.symbolName == nullptr) return;
+  Collector& collector = TheCollector();
+  const std::lock_guard lock(collector.mutex);
+  try {
+    collector.log.launched_names[call.correlationId] = call.symbolName;
+  } catch (const std::bad_alloc&) {
+    ++collector.log.dropped_records;
+  }
+}
+
+absl::Status WatchLaunches(bool enable) {
+  absl::Status status;
+  for (const CUpti_CallbackId id : kLaunchCalls) {
+    status.Update(CuptiStatus(cuptiEnableCallback(enable ? 1 : 0, TheCollector().subscriber,
+                                                  CUPTI_CB_DOMAIN_DRIVER_API, id),
+                              "cuptiEnableCallback"));
+  }
+  return status;
+}
+
 absl::Status Claim() {
-  CUpti_SubscriberHandle subscriber = nullptr;
-  const CUpti_CallbackFunc ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {
-  };
-  RETURN_IF_ERROR(CuptiStatus(cuptiSubscribe(&subscriber, ignore, nullptr), "cuptiSubscribe"));
+  RETURN_IF_ERROR(
+      CuptiStatus(cuptiSubscribe(&TheCollector().subscriber, OnLaunch, nullptr), "cuptiSubscribe"));
   return CuptiStatus(cuptiActivityRegisterCallbacks(OnBufferRequested, OnBufferCompleted),
                      "cuptiActivityRegisterCallbacks");
 }
@@ -149,7 +176,7 @@ absl::Status ClaimCupti() {
 
 absl::StatusOr<ActivityLog> TraceActivity(absl::FunctionRef<void()> work) {
   RETURN_IF_ERROR(ClaimCupti());
-  absl::Status status;
+  absl::Status status = WatchLaunches(true);
   for (const CUpti_ActivityKind kind : kKinds) {
     status.Update(CuptiStatus(cuptiActivityEnable(kind), "cuptiActivityEnable"));
   }
@@ -157,6 +184,7 @@ absl::StatusOr<ActivityLog> TraceActivity(absl::FunctionRef<void()> work) {
   status.Update(CuptiStatus(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED),
                             "cuptiActivityFlushAll"));
   for (const CUpti_ActivityKind kind : kKinds) cuptiActivityDisable(kind);
+  status.Update(WatchLaunches(false));
   size_t dropped = 0;
   cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped);
 

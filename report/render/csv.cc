@@ -17,13 +17,14 @@ namespace fftprof {
 namespace {
 
 constexpr std::array kColumns = {
-    "device",      "backend",        "problem",         "scenario",    "bound",
-    "wall_us",     "kernel_us",      "memcpy_us",       "overhead_us", "kernels",
-    "dram_bytes",  "bytes_source",   "dram_gbs",        "roof_gbs",    "calls",
-    "plans",       "findings",       "to_device_us",    "to_host_us",  "launch_us",
-    "wait_us",     "samples",        "spread",          "passes",      "memory_level",
-    "roof_share",  "flops_per_byte", "work_area_bytes", "runner_up",   "close",
-    "cpu_threads", "gpu_speedup",    "capture",         "error"};
+    "device",      "backend",        "problem",         "scenario",     "bound",
+    "wall_us",     "kernel_us",      "memcpy_us",       "overhead_us",  "kernels",
+    "dram_bytes",  "bytes_source",   "dram_gbs",        "roof_gbs",     "calls",
+    "plans",       "findings",       "to_device_us",    "to_host_us",   "launch_us",
+    "wait_us",     "samples",        "spread",          "passes",       "memory_level",
+    "roof_share",  "flops_per_byte", "work_area_bytes", "runner_up",    "close",
+    "cpu_threads", "gpu_speedup",    "extrapolated",    "baseline_for", "capture",
+    "error"};
 
 using Row = std::map<absl::string_view, std::string>;
 
@@ -81,6 +82,14 @@ Row RowOf(const ProblemResult& result, const ScenarioResult& scenario) {
     row["cpu_threads"] = absl::StrCat(measurement.fftw_plan().threads());
   if (const Race* race = result.FindRace(scenario.scenario))
     row["gpu_speedup"] = Number(race->gpu_speedup, 5);
+  row["extrapolated"] = IsExtrapolated(result, scenario) ? "true" : "false";
+  row["baseline_for"] = Text(measurement.baseline_for());
+  // These describe the batched call, which a loop does not make.
+  if (scenario.scenario == pb::SCENARIO_LOOP) {
+    for (const char* column : {"kernels", "dram_bytes", "bytes_source", "dram_gbs", "passes",
+                               "memory_level", "roof_share", "flops_per_byte", "work_area_bytes"})
+      row.erase(column);
+  }
   return row;
 }
 
@@ -88,7 +97,7 @@ Row RowOf(const Capture& capture, const pb::Failure& failure) {
   return {{"device", Text(DeviceName(capture, failure.backend()))},
           {"backend", Name(failure.backend())},
           {"problem", Text(failure.problem())},
-          {"findings", "failed_call"},
+          {"findings", failure.skipped() ? "" : "failed_call"},
           {"capture", Text(capture.path)},
           {"error", Text(failure.reason())}};
 }

@@ -6,7 +6,7 @@
 #include "core/names.h"
 #include "core/spelling.h"
 #include "report/kernel_names.h"
-#include "report/render/phrases.h"
+#include "report/render/conclusions.h"
 
 namespace fftprof {
 namespace {
@@ -94,6 +94,7 @@ Json SettingsJson(const pb::Settings& settings) {
   FFTPROF_COPY(json, settings, cpu_baseline);
   FFTPROF_COPY(json, settings, cpu_threads);
   FFTPROF_COPY(json, settings, cpu_plan_limit_s);
+  FFTPROF_COPY(json, settings, cpu_budget_s);
   return json;
 }
 
@@ -113,7 +114,8 @@ Json CaptureJson(const Capture& capture) {
   json["failures"] = ArrayOf(capture.failures, [](const pb::Failure& failure) -> Json {
     return {{"backend", Name(failure.backend())},
             {"problem", failure.problem()},
-            {"reason", failure.reason()}};
+            {"reason", failure.reason()},
+            {"skipped", failure.skipped()}};
   });
   return json;
 }
@@ -141,6 +143,7 @@ Json ScenarioJson(const ProblemResult& result, const ScenarioResult& scenario) {
   json["samples"] = scenario.samples.count;
   PutIf(json, "spread", scenario.samples.count > 1, scenario.samples.spread);
   json["findings"] = scenario.finding_codes;
+  json["extrapolated"] = IsExtrapolated(result, scenario);
   if (const Race* race = result.FindRace(scenario.scenario)) {
     json["gpu_speedup"] = race->gpu_speedup;
     json["winner"] = Name(race->winner);
@@ -199,6 +202,7 @@ Json FirstCallJson(const pb::FirstCall& first) {
   FFTPROF_COPY(json, first, plan_us);
   FFTPROF_COPY(json, first, allocate_us);
   FFTPROF_COPY(json, first, execute_us);
+  FFTPROF_COPY(json, first, shared_process);
   PutIf(json, "plan_cache", first.has_plan_cache(), CacheState(first.plan_cache()));
   return json;
 }
@@ -230,11 +234,53 @@ Json ResultJson(const ProblemResult& result) {
   return json;
 }
 
+Json ProblemName(const ProblemResult* result) { return result->name(); }
+
+void PutProblem(Json& json, const char* key, const ProblemResult* result) {
+  if (result != nullptr) json[key] = result->name();
+}
+
+Json SeriesJson(const DeviceResults& device, const Family& family, const Series& series) {
+  Json json = {{"device", device.name},
+               {"family", family.name},
+               {"label", series.label},
+               {"axis", series.axis == Axis::kSize ? "size" : "batch"},
+               {"problems", ArrayOf(series.points, ProblemName)}};
+  const Regimes regimes = FindRegimes(series);
+  PutProblem(json, "latency_up_to", regimes.last_latency);
+  PutProblem(json, "leaves_cache_at", regimes.leaves_cache);
+  json["adds_pass_at"] = ArrayOf(regimes.added_passes, ProblemName);
+  json["break_even"] = Json::array();
+  for (const pb::Scenario scenario : kRacedScenarios) {
+    const BreakEven break_even = FindBreakEven(series, scenario);
+    if (break_even.raced.empty()) continue;
+    Json entry = {{"scenario", Name(scenario)}, {"lead_changes", break_even.lead_changes()}};
+    PutProblem(entry, "gpu_from", break_even.gpu_from());
+    Put(entry, "calls_to_repay", CallsToRepay(break_even, scenario));
+    json["break_even"].push_back(entry);
+  }
+  return json;
+}
+
+Json AllSeriesJson(const Analysis& analysis) {
+  Json array = Json::array();
+  for (const DeviceResults& device : analysis.devices()) {
+    for (const Family& family : device.families) {
+      for (const Series& series : family.by_size)
+        array.push_back(SeriesJson(device, family, series));
+      for (const Series& series : family.by_batch)
+        array.push_back(SeriesJson(device, family, series));
+    }
+  }
+  return array;
+}
+
 }  // namespace
 
 std::string RenderJson(const Analysis& analysis) {
   const Json json = {{"captures", ArrayOf(analysis.captures(), CaptureJson)},
                      {"results", ArrayOf(analysis.results(), ResultJson)},
+                     {"series", AllSeriesJson(analysis)},
                      {"warnings", analysis.warnings()}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -77,9 +77,7 @@ std::string DescribeFftwPlan(const Capture& capture, const pb::FftwPlan& plan) {
 }
 
 std::string DescribeRace(const Race& race) {
-  const char* where = "resident";
-  if (race.scenario == pb::SCENARIO_ROUND_TRIP) where = "pageable";
-  if (race.scenario == pb::SCENARIO_ROUND_TRIP_PINNED) where = "pinned";
+  const char* where = Whereabouts(race.scenario);
   if (race.winner == Winner::kUndecided) {
     return absl::StrCat(where, ": too close to call (GPU ", FormatRatio(race.gpu_speedup), ")");
   }
@@ -163,10 +161,22 @@ std::string DescribeStake(const Finding& finding) {
                       finding.once ? " once" : " a call");
 }
 
-std::string HtmlCommand(const std::vector<std::string>& captures) {
-  std::string command = "fftprof report";
-  for (const std::string& path : captures) absl::StrAppend(&command, " ", ShellPath(path));
-  return command + " -o report.html";
+std::string HtmlCommand(const std::string& capture) {
+  return absl::StrCat("fftprof report ", ShellPath(capture), " -o report.html");
+}
+
+const char* Whereabouts(pb::Scenario scenario) {
+  if (scenario == pb::SCENARIO_RESIDENT) return "resident";
+  return scenario == pb::SCENARIO_ROUND_TRIP ? "pageable" : "pinned";
+}
+
+std::optional<std::string> NoGpuNotice(const std::vector<Capture>& captures) {
+  for (const Capture& capture : captures) {
+    if (capture.run.has_no_gpu_reason())
+      return absl::StrCat("This profiles FFTW on the CPU, not a GPU: ", capture.run.no_gpu_reason(),
+                          ".");
+  }
+  return std::nullopt;
 }
 
 std::string NextCommand(const ProblemResult& result) {
@@ -178,7 +188,7 @@ std::string NextCommand(const ProblemResult& result) {
                               : "");
     }
   }
-  return HtmlCommand({result.capture->path});
+  return HtmlCommand(result.capture->path);
 }
 
 }  // namespace fftprof

@@ -1,6 +1,7 @@
 // A result's figures as plain sentences, for every format that people read.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace fftprof {
 struct Fact {
   std::string label;
   std::string text;
+  std::optional<Bound> bound;  // Shown by its colour.
 };
 
 // `cold`, `warm` or `disabled`.
@@ -18,6 +20,12 @@ const char* CacheState(pb::FirstCall::Cache cache);
 
 // `On the GPU`, `From the host`.
 const char* ScenarioTitle(const ProblemResult& result, pb::Scenario scenario);
+
+// `resident`, `pinned` or `pageable`.
+const char* Whereabouts(pb::Scenario scenario);
+
+// Says that FFTW was profiled for want of a GPU, if it was.
+std::optional<std::string> NoGpuNotice(const std::vector<Capture>& captures);
 
 // `NVIDIA H100 80GB HBM3 (cuFFT 12.0.0)`.
 std::string DescribeDevice(const ProblemResult& result);
@@ -29,7 +37,7 @@ std::vector<Fact> FactsOf(const ProblemResult& result);
 std::string DescribeStake(const Finding& finding);
 
 // The command that makes an HTML report.
-std::string HtmlCommand(const std::vector<std::string>& captures);
+std::string HtmlCommand(const std::string& capture);
 
 // The command most worth running next.
 std::string NextCommand(const ProblemResult& result);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -72,6 +73,7 @@ void TerminalWriter::Gap() {
 
 void TerminalWriter::Table(const std::vector<Row>& rows, absl::string_view alignment) {
   std::vector<size_t> widths(alignment.size());
+  const auto width = static_cast<size_t>(style_.width);
   for (const Row& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
   }
@@ -82,7 +84,16 @@ void TerminalWriter::Table(const std::vector<Row>& rows, absl::string_view align
       absl::StrAppend(&line, alignment[i] == 'r' ? padding + row[i] : row[i] + padding, "  ");
     }
     absl::StripTrailingAsciiWhitespace(&line);
-    &row == &rows.front() ? Heading(line) : Line(line);
+    const size_t last_start = line.size() - row.back().size();
+    if (&row == &rows.front()) {
+      Heading(line);
+    } else if (alignment.back() == 'l' && line.size() > width && last_start < width / 2) {
+      const TerminalStyle style = std::exchange(style_, {style_.width, false});
+      Paragraph(line.substr(0, last_start), row.back(), last_start);
+      style_ = style;
+    } else {
+      Line(line);
+    }
   }
 }
 

@@ -31,7 +31,8 @@ class TerminalWriter {
   void Heading(absl::string_view text);
   void Gap();
 
-  // `alignment` has an `l` or an `r` for each column. The first row is the header.
+  // `alignment` has an `l` or an `r` for each column. The first row is the header. A last column of
+  // text is wrapped.
   void Table(const std::vector<Row>& rows, absl::string_view alignment);
 
   const std::string& text() const { return text_; }

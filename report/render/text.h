@@ -7,7 +7,8 @@
 
 namespace fftprof {
 
-// One screen for each problem. Warnings are left to the caller, which sends them elsewhere.
+// One screen for one problem, and tables with conclusions for more. Warnings are left to the
+// caller, which sends them elsewhere.
 std::string RenderText(const Analysis& analysis, TerminalStyle style);
 
 }  // namespace fftprof

@@ -171,6 +171,17 @@ TEST_F(GpuTest, TracesHoldExactlyTheCallsOwnWork) {
   }
 }
 
+TEST_F(GpuTest, KernelsKeepTheirOwnNamesAfterEarlierPlansAreDestroyed) {
+  Open(kResident, pb::COUNTERS_OFF);
+  for (const int size : {128, 512, 113, 256, 101, 1024, 64, 127, 2048, 97, 4096, 89}) {
+    const ProblemResult& result = Measure(absl::StrCat("c2c-f32-", size, "-b64"));
+    EXPECT_EQ(result.kernels->at(0).algorithm,
+              IsPowerOfTwo(size) ? Algorithm::kOther : Algorithm::kDirectPrime)
+        << size;
+    EXPECT_THAT(result.kernels->at(0).record->name(), HasSubstr(absl::StrCat("Lj", size, "E")));
+  }
+}
+
 TEST_F(GpuTest, ALoopIsCorrectAndSlowerThanItsBatch) {
   Open({pb::SCENARIO_LOOP}, pb::COUNTERS_OFF);
   for (const char* problem : {"c2c-f32-512-b200", "r2c-f32-512-b5000-inplace", "c2r-f64-16x16-b200",

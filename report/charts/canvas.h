@@ -1,0 +1,76 @@
+// Draws SVG, and keeps track of what is covered so that labels can go where nothing is.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <absl/strings/string_view.h>
+
+#include "report/charts/chart.h"
+
+namespace fftprof {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+enum class Anchor { kStart, kMiddle, kEnd };
+
+struct LegendItem {
+  enum Kind { kMarker, kHollowMarker, kBox, kLine };
+  Kind kind;
+  std::string text;
+  const char* css_class = "";  // Of a box or a line.
+  Bound bound = Bound::kUnknown;
+};
+
+std::vector<LegendItem> BoundLegend(const std::set<Bound>& bounds);
+
+// An estimate that errs on the wide side, for the chart's font.
+double TextWidth(absl::string_view text);
+
+// All text is escaped here. A `tip` shows on hover.
+class Canvas {
+ public:
+  // Starts at the top, and returns the y below it.
+  double Legend(const std::vector<LegendItem>& items);
+
+  void Box(Point corner, double width, double height, const char* css_class,
+           absl::string_view tip = "");
+  void Line(const std::vector<Point>& points, const char* css_class);
+  // A line that labels may cross.
+  void Rule(Point from, Point to, const char* css_class);
+  // Each bound has its own shape as well as its own colour.
+  void Marker(Point at, Bound bound, bool hollow, absl::string_view tip);
+  void Dot(Point at, bool hollow, absl::string_view tip);
+  void Ring(Point at, absl::string_view tip);
+
+  // `at` is on the text's middle line.
+  void Text(Point at, absl::string_view text, Anchor anchor, const char* css_class = "",
+            int degrees = 0);
+
+  // Where labels may go, by two corners.
+  void SetLabelArea(Point top_left, Point bottom_right);
+  // Writes next to `near` if there is room, and says whether there was.
+  bool Label(Point near, absl::string_view text, const char* css_class = "");
+
+  // As Label, but may go further away, with a line that leads back.
+  void Callout(Point target, absl::string_view text);
+
+  std::string Take() { return std::move(body_); }
+
+ private:
+  void Close(const char* tag, absl::string_view tip);
+  void Cover(Point top_left, Point bottom_right);
+  bool IsFree(Point top_left, Point bottom_right) const;
+
+  std::string body_;
+  std::vector<bool> covered_;  // Made by SetLabelArea.
+  Point area_start_;
+  Point area_end_;
+};
+
+}  // namespace fftprof

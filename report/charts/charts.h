@@ -1,0 +1,27 @@
+// Every chart. One that would have nothing to show is empty.
+#pragma once
+
+#include <optional>
+
+#include "report/charts/chart.h"
+#include "report/series.h"
+
+namespace fftprof {
+
+std::optional<Chart> RooflineChart(const DeviceResults& device);
+std::optional<Chart> BoundMapChart(const Family& family, pb::Scenario scenario);
+
+// Kernel, memcpy and overhead, along the family's first key series or across a problem's scenarios.
+std::optional<Chart> SharesChart(const Family& family, pb::Scenario scenario);
+std::optional<Chart> ScenarioSharesChart(const ProblemResult& result);
+
+std::optional<Chart> BandwidthChart(const Family& family);
+std::optional<Chart> PassesChart(const Family& family);
+std::optional<Chart> BatchingChart(const Family& family, const Series& series);
+
+std::optional<Chart> BreakEvenChart(const Family& family, const Series& series);
+std::optional<Chart> RaceBarsChart(const ProblemResult& result);
+
+std::optional<Chart> TimelineChart(const ProblemResult& result, pb::Scenario scenario);
+
+}  // namespace fftprof

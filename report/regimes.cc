@@ -1,0 +1,70 @@
+#include "report/regimes.h"
+
+#include <algorithm>
+#include <iterator>
+
+namespace fftprof {
+namespace {
+
+Results AddedPasses(const Series& series) {
+  Results traced;
+  std::copy_if(series.points.begin(), series.points.end(), std::back_inserter(traced),
+               [](const ProblemResult* result) { return result->kernels.has_value(); });
+  Results powers;
+  std::copy_if(traced.begin(), traced.end(), std::back_inserter(powers),
+               [](const ProblemResult* result) { return IsPowerOfTwo(Points(result->problem)); });
+  const Results& points = powers.size() > 1 ? powers : traced;
+  Results added;
+  size_t most = points.empty() ? 0 : points.front()->kernels->size();
+  for (const ProblemResult* result : points) {
+    if (result->kernels->size() > most) added.push_back(result);
+    most = std::max(most, result->kernels->size());
+  }
+  return added;
+}
+
+}  // namespace
+
+Regimes FindRegimes(const Series& series) {
+  Regimes regimes{.added_passes = AddedPasses(series)};
+  for (const ProblemResult* result : series.points) {
+    const Bound bound = result->resident_verdict.bound;
+    // An awkward size may be compute-bound amid latency-bound ones, and does not end their stretch.
+    if (bound == Bound::kLatency) {
+      regimes.last_latency = result;
+      regimes.beyond_latency = nullptr;
+    } else if (bound != Bound::kUnknown && regimes.last_latency != nullptr &&
+               regimes.beyond_latency == nullptr) {
+      regimes.beyond_latency = result;
+    }
+  }
+  const auto last_cached =
+      std::find_if(series.points.rbegin(), series.points.rend(),
+                   [](const ProblemResult* result) { return result->traffic.in_cache; });
+  if (last_cached != series.points.rend() && last_cached != series.points.rbegin()) {
+    regimes.leaves_cache = *last_cached.base();
+  }
+  return regimes;
+}
+
+const ProblemResult* BreakEven::gpu_from() const {
+  return !stretches.empty() && stretches.back().winner == Winner::kGpu ? stretches.back().first
+                                                                       : nullptr;
+}
+
+BreakEven FindBreakEven(const Series& series, pb::Scenario scenario) {
+  BreakEven break_even;
+  std::vector<Stretch>& stretches = break_even.stretches;
+  for (const ProblemResult* result : series.points) {
+    const Race* race = result->FindRace(scenario);
+    if (race == nullptr) continue;
+    break_even.raced.push_back(result);
+    if (race->winner == Winner::kUndecided) continue;
+    if (stretches.empty() || stretches.back().winner != race->winner)
+      stretches.push_back({race->winner, result, result});
+    stretches.back().last = result;
+  }
+  return break_even;
+}
+
+}  // namespace fftprof

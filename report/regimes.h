@@ -1,0 +1,44 @@
+// Where behaviour changes along a series. Pointers are to the series' points.
+#pragma once
+
+#include <vector>
+
+#include "report/series.h"
+
+namespace fftprof {
+
+struct Regimes {
+  // The end of the latency-bound stretch that the series starts with, and the first point after
+  // it with an established bound. Either may be null.
+  const ProblemResult* last_latency = nullptr;
+  const ProblemResult* beyond_latency = nullptr;
+  // The point from which the data no longer stays in cache; null if that never changes.
+  const ProblemResult* leaves_cache = nullptr;
+  // Points that take more kernels than any before. Where there are powers of two only they count,
+  // since other sizes take extra kernels for reasons of their own.
+  Results added_passes;
+};
+
+Regimes FindRegimes(const Series& series);
+
+// Neighbouring points with one winner. Undecided points between them do not part them.
+struct Stretch {
+  Winner winner;
+  const ProblemResult* first;
+  const ProblemResult* last;
+};
+
+struct BreakEven {
+  Results raced;  // The points with both a GPU and a CPU time.
+  std::vector<Stretch> stretches;
+
+  int lead_changes() const {
+    return stretches.empty() ? 0 : static_cast<int>(stretches.size()) - 1;
+  }
+  // The point from which the GPU stays ahead, or null.
+  const ProblemResult* gpu_from() const;
+};
+
+BreakEven FindBreakEven(const Series& series, pb::Scenario scenario);
+
+}  // namespace fftprof

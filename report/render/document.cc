@@ -1,0 +1,154 @@
+#include "report/render/document.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "core/text.h"
+#include "report/charts/charts.h"
+#include "report/render/conclusions.h"
+#include "report/render/machine.h"
+#include "report/render/tables.h"
+
+namespace fftprof {
+namespace {
+
+// Beyond these a report keeps every problem but says less about each, to stay small.
+constexpr size_t kMostChartedFamilies = 4;
+constexpr size_t kMostProblemsInFull = 300;
+
+template <typename Item>
+void Extend(std::vector<Item>& items, std::vector<Item> more) {
+  std::move(more.begin(), more.end(), std::back_inserter(items));
+}
+
+void Add(std::optional<Chart> chart, Section& section) {
+  if (chart) section.charts.push_back(*std::move(chart));
+}
+
+void Add(Table table, Section& section) {
+  if (!table.rows.empty()) section.tables.push_back(std::move(table));
+}
+
+void Add(Section section, std::vector<Section>& sections) {
+  if (!section.charts.empty() || !section.tables.empty()) sections.push_back(std::move(section));
+}
+
+Section DetailOf(const ProblemResult& result, bool in_full) {
+  Section section{result.name(), VerdictsOf(result)};
+  Add(TimelineChart(result, pb::SCENARIO_RESIDENT), section);
+  if (in_full) {
+    Extend(section.facts, FindingsOf(result));
+    Extend(section.facts, FactsOf(result));
+    Add(TimelineChart(result, pb::SCENARIO_ROUND_TRIP), section);
+    Add(TimesTable(result), section);
+  }
+  Add(KernelsTable(result), section);
+  return section;
+}
+
+void AddOneProblem(const DeviceResults& device, Document& document) {
+  const ProblemResult& result = *device.results.front();
+  document.title = absl::StrCat(result.name(), " on ", device.name);
+  Extend(document.conclusions, VerdictsOf(result));
+  Extend(document.conclusions, FindingsOf(result));
+  Section figures{"Figures", FactsOf(result)};
+  Add(RooflineChart(device), figures);
+  Add(ScenarioSharesChart(result), figures);
+  Add(RaceBarsChart(result), figures);
+  Add(TimesTable(result), figures);
+  Add(std::move(figures), document.sections);
+  Section call{"Inside one call"};
+  for (const pb::Scenario scenario : {pb::SCENARIO_RESIDENT, pb::SCENARIO_ROUND_TRIP,
+                                      pb::SCENARIO_ROUND_TRIP_PINNED, pb::SCENARIO_LOOP}) {
+    Add(TimelineChart(result, scenario), call);
+  }
+  Add(KernelsTable(result), call);
+  Add(std::move(call), document.sections);
+}
+
+void AddDevice(const DeviceResults& device, const std::string& suffix, bool in_full,
+               Document& document) {
+  for (Fact& fact : ConclusionsOf(device)) {
+    fact.label += suffix;
+    document.conclusions.push_back(std::move(fact));
+  }
+  Section bounds{"What bounds each size" + suffix};
+  Section shares{"Where the time goes" + suffix};
+  Section traffic{"Bandwidth and passes" + suffix};
+  Section race{"CPU against GPU" + suffix};
+  Section batching{"Batching" + suffix};
+  Add(RooflineChart(device), bounds);
+  for (size_t i = 0; i < std::min(kMostChartedFamilies, device.families.size()); ++i) {
+    const Family& family = device.families[i];
+    if (family.members.size() < 2 && i > 0) break;
+    for (const pb::Scenario scenario : {pb::SCENARIO_RESIDENT, pb::SCENARIO_ROUND_TRIP}) {
+      Add(BoundMapChart(family, scenario), bounds);
+      Add(SharesChart(family, scenario), shares);
+    }
+    Add(BandwidthChart(family), traffic);
+    Add(PassesChart(family), traffic);
+    for (const Series* series : family.KeySeries()) {
+      Add(BreakEvenChart(family, *series), race);
+      Add(BatchingChart(family, *series), batching);
+    }
+  }
+  if (device.families.size() > kMostChartedFamilies) {
+    bounds.facts.push_back(
+        {"Charts",
+         absl::StrCat("The roofline and the tables hold every problem; other charts show the ",
+                      kMostChartedFamilies, " largest of ", device.families.size(),
+                      " kinds of transform.")});
+  }
+  Add(RegimesTable(device), bounds);
+  Add(BreakEvenTable(device, Axis::kSize), race);
+  Add(BreakEvenTable(device, Axis::kBatch), race);
+  Add(BatchingTable(device), batching);
+  Section problems{"All problems" + suffix};
+  Add(ProblemsTable(device, document.details.size(), false), problems);
+  problems.tables.at(0).title.clear();
+  for (Section* section : {&bounds, &shares, &traffic, &race, &batching, &problems})
+    Add(std::move(*section), document.sections);
+  for (const ProblemResult* result : device.results) {
+    document.details.push_back(DetailOf(*result, in_full));
+    document.details.back().title += suffix;
+  }
+}
+
+}  // namespace
+
+Document MakeDocument(const Analysis& analysis) {
+  Document document{.title = "No measurements", .warnings = analysis.warnings()};
+  if (const std::optional<std::string> notice = NoGpuNotice(analysis.captures()))
+    document.conclusions.push_back({"No GPU", *notice});
+  const std::vector<DeviceResults>& devices = analysis.devices();
+  const size_t count = analysis.problem_count();
+  if (count == 1) {
+    AddOneProblem(devices.front(), document);
+  } else if (count > 1) {
+    std::vector<std::string> names;
+    for (const DeviceResults& device : devices) {
+      names.push_back(device.name);
+      AddDevice(device, devices.size() > 1 ? " - " + device.name : "", count <= kMostProblemsInFull,
+                document);
+    }
+    document.title = absl::StrCat(count, " FFT problems on ", absl::StrJoin(names, " and "));
+  }
+  Section failures{"Not measured"};
+  Add(FailuresTable(analysis.captures()), failures);
+  if (!failures.tables.empty()) {
+    failures.tables[0].title.clear();
+    document.conclusions.push_back(
+        {failures.title, FormatCount(std::ssize(failures.tables[0].rows), "measurement") +
+                             " failed or had to be skipped; the reasons are listed below."});
+  }
+  Add(std::move(failures), document.sections);
+  document.appendices = MachineSections(analysis.captures());
+  document.appendices.push_back(MethodSection());
+  return document;
+}
+
+}  // namespace fftprof

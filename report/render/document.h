@@ -1,0 +1,49 @@
+// A report as content without a format. The terminal, HTML and Markdown all render these, so they
+// say the same. Every string is plain text except a chart's body.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/analysis.h"
+#include "report/charts/chart.h"
+#include "report/render/phrases.h"
+
+namespace fftprof {
+
+struct Cell {
+  std::string text;
+  std::optional<double> value;  // What it sorts by.
+  std::optional<Bound> bound;
+  std::optional<size_t> detail;  // The index of the problem's own section.
+};
+
+struct Table {
+  std::string title;
+  std::string caption;
+  std::vector<std::string> header;
+  std::string alignment;  // An `l` or an `r` for each column.
+  std::vector<std::vector<Cell>> rows;
+  bool interactive = false;  // Worth sorting and filtering.
+};
+
+struct Section {
+  std::string title;
+  std::vector<Fact> facts;
+  std::vector<Chart> charts;
+  std::vector<Table> tables;
+};
+
+struct Document {
+  std::string title;
+  std::vector<Fact> conclusions;
+  std::vector<std::string> warnings;
+  std::vector<Section> sections;
+  std::vector<Section> details;  // One for each problem.
+  std::vector<Section> appendices;
+};
+
+Document MakeDocument(const Analysis& analysis);
+
+}  // namespace fftprof

@@ -1,0 +1,128 @@
+#include "report/render/machine.h"
+
+#include <set>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "core/names.h"
+#include "core/text.h"
+#include "report/thresholds.h"
+
+namespace fftprof {
+namespace {
+
+std::string DescribeLink(const char* kind, const pb::LinkRoof& link) {
+  return absl::StrCat(kind, " ", FormatNumber(link.to_device_gbs()), " in and ",
+                      FormatBandwidth(link.to_host_gbs()), " out");
+}
+
+void AddRoofs(const pb::Roofs& roofs, std::vector<Fact>& facts) {
+  const bool gpu = roofs.backend() == pb::BACKEND_CUFFT;
+  facts.push_back({gpu ? "GPU roofs" : "CPU roofs, " + FormatCount(roofs.cpu_threads(), "thread"),
+                   absl::StrCat("DRAM ", FormatBandwidth(roofs.dram_gbs()),
+                                gpu ? ", L2 " : ", cache ", FormatBandwidth(roofs.cache_gbs()),
+                                ", FP32 ", FormatFlopRate(roofs.fp32_gflops()), ", FP64 ",
+                                FormatFlopRate(roofs.fp64_gflops()))});
+  if (!gpu) return;
+  facts.push_back(
+      {"Host link",
+       absl::StrCat(roofs.has_pinned() ? DescribeLink("Pinned", roofs.pinned()) + "; " : "",
+                    DescribeLink("pageable", roofs.pageable()), "; a launch and wait ",
+                    FormatTime(roofs.launch_and_wait_us()))});
+}
+
+std::vector<Fact> MachineFacts(const Capture& capture) {
+  std::vector<Fact> facts;
+  if (const auto& gpu = capture.gpu) {
+    facts.push_back(
+        {"GPU", absl::StrCat(gpu->name(), ": ", gpu->multiprocessors(), " multiprocessors, ",
+                             FormatBytes(gpu->l2_bytes()), " of L2, ",
+                             FormatBytes(gpu->memory_bytes()), " of memory",
+                             gpu->has_datasheet_dram_gbs()
+                                 ? " at a datasheet " + FormatBandwidth(gpu->datasheet_dram_gbs())
+                                 : "")});
+    facts.push_back(
+        {"Software",
+         absl::StrCat("cuFFT ", gpu->cufft_version(), ", CUDA ", gpu->cuda_runtime_version(),
+                      gpu->has_driver_version() ? ", driver " + gpu->driver_version() : "")});
+  }
+  if (const auto& cpu = capture.cpu) {
+    facts.push_back(
+        {"CPU", absl::StrCat(cpu->name(), ", ", FormatCount(cpu->usable_cpus(), "usable CPU"),
+                             cpu->has_fftw_version() ? ", " + cpu->fftw_version() : "")});
+  }
+  for (const pb::Roofs& roofs : capture.roofs) AddRoofs(roofs, facts);
+  const pb::Run& run = capture.run;
+  const pb::Settings& settings = run.settings();
+  facts.push_back(
+      {"Settings",
+       absl::StrCat("fftprof ", run.fftprof_version(), ", counters ", Name(settings.counters()),
+                    settings.cpu_baseline() ? absl::StrCat(", FFTW planned for at most ",
+                                                           settings.cpu_plan_limit_s(), " s")
+                                            : "")});
+  if (!run.environment().empty())
+    facts.push_back({"Environment", absl::StrJoin(run.environment(), " ")});
+  if (run.has_host()) facts.push_back({"Host", run.host()});
+  return facts;
+}
+
+}  // namespace
+
+std::vector<Section> MachineSections(const std::vector<Capture>& captures) {
+  std::vector<Section> sections;
+  std::set<std::string> seen;
+  for (const Capture& capture : captures) {
+    Section section{"Machine of " + capture.path, MachineFacts(capture)};
+    std::string key;
+    for (const Fact& fact : section.facts) key += fact.text;
+    if (!seen.insert(key).second) continue;
+    if (!capture.run.arguments().empty()) {
+      const auto quote = [](std::string* out, const std::string& word) {
+        out->append(ShellWord(word));
+      };
+      section.facts.push_back(
+          {"Command", "fftprof " + absl::StrJoin(capture.run.arguments(), " ", quote)});
+    }
+    sections.push_back(std::move(section));
+  }
+  if (sections.size() == 1) sections[0].title = "Machine";
+  return sections;
+}
+
+Section MethodSection() {
+  return {"Method",
+          {{"Times",
+            "Medians of repeated calls on random data, with tracing off. A separate CUPTI trace "
+            "divides each call into kernels, copies and overhead. Every output is checked against "
+            "a double-precision DFT."},
+           {"Scenarios",
+            "Resident: the data is already on the GPU. Pageable and pinned: it is copied in from "
+            "that kind of host memory, and back."},
+           {"Roofs",
+            "The most that this machine reached in plain copies and multiply-adds. GB is 10^9 "
+            "bytes, read plus written."},
+           {"Passes",
+            "DRAM bytes over one read of the input and one write of the output. They are counted "
+            "by the GPU where it allows, and otherwise modelled from the kernels. FLOPs are "
+            "nominal: 5 N log2 N, or half of that for real data."},
+           {"Latency",
+            "Most of the call is fixed cost: launching, waiting, and kernels too small to fill the "
+            "GPU.",
+            Bound::kLatency},
+           {"Transfer", "Most of the call is bytes crossing the link between host and GPU.",
+            Bound::kTransfer},
+           {"Memory bandwidth",
+            absl::StrCat("The transform runs at ", FormatPercent(threshold::kNearRoof),
+                         " of a memory roof or more. From ", FormatPercent(threshold::kBusy),
+                         " it is a close call."),
+            Bound::kMemoryBandwidth},
+           {"Compute",
+            "Arithmetic or on-chip memory holds the transform back, as shown by counters, by its "
+            "algorithm, or by its speed with the data in cache.",
+            Bound::kCompute},
+           {"Unknown", "No limit could be shown. Being far below a roof proves nothing alone.",
+            Bound::kUnknown}}};
+}
+
+}  // namespace fftprof

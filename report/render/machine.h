@@ -1,0 +1,15 @@
+// What was measured on, and how.
+#pragma once
+
+#include <vector>
+
+#include "report/render/document.h"
+
+namespace fftprof {
+
+// One section for each capture that was not made just like an earlier one.
+std::vector<Section> MachineSections(const std::vector<Capture>& captures);
+
+Section MethodSection();
+
+}  // namespace fftprof

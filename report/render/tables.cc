@@ -1,0 +1,267 @@
+#include "report/render/tables.h"
+
+#include <algorithm>
+#include <functional>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include "core/names.h"
+#include "core/text.h"
+#include "report/kernel_names.h"
+#include "report/render/conclusions.h"
+
+namespace fftprof {
+namespace {
+
+// An empty cell has nothing to say, and a column of them is left out.
+template <typename Item>
+struct Column {
+  std::string header;
+  char alignment;
+  std::function<Cell(const Item&)> cell;
+};
+
+template <typename Item>
+Table Tabulate(Table table, const std::vector<const Item*>& items,
+               const std::vector<Column<Item>>& columns) {
+  table.rows.resize(items.size());
+  for (const Column<Item>& column : columns) {
+    std::vector<Cell> cells;
+    cells.reserve(items.size());
+    for (const Item* item : items) cells.push_back(column.cell(*item));
+    if (std::all_of(cells.begin(), cells.end(), [](const Cell& cell) { return cell.text.empty(); }))
+      continue;
+    table.header.push_back(column.header);
+    table.alignment += column.alignment;
+    for (size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i].text.empty()) cells[i].text = "-";
+      table.rows[i].push_back(std::move(cells[i]));
+    }
+  }
+  // A column of names alone is no table.
+  if (table.header.size() < 2) table.rows.clear();
+  return table;
+}
+
+template <typename Item>
+std::vector<const Item*> Pointers(const std::vector<Item>& items) {
+  std::vector<const Item*> pointers;
+  pointers.reserve(items.size());
+  for (const Item& item : items) pointers.push_back(&item);
+  return pointers;
+}
+
+Cell Formatted(std::optional<double> value, std::string (*format)(double)) {
+  return value ? Cell{format(*value), value} : Cell{};
+}
+
+Cell Time(std::optional<double> microseconds) { return Formatted(microseconds, FormatTime); }
+Cell Count(int64_t count) { return {absl::StrCat(count), static_cast<double>(count)}; }
+
+Cell BoundCell(const Verdict* verdict) {
+  if (verdict == nullptr) return {};
+  const bool close = verdict->close && verdict->bound != Bound::kUnknown;
+  return {.text = absl::StrCat(Label(verdict->bound), close ? " ~" : ""), .bound = verdict->bound};
+}
+
+Cell SpeedupCell(const ProblemResult& result, pb::Scenario scenario) {
+  const Race* race = result.FindRace(scenario);
+  if (race == nullptr) return {};
+  return {FormatRatio(race->gpu_speedup) + (result.cpu->extrapolated_from ? "*" : ""),
+          race->gpu_speedup};
+}
+
+struct NamedSeries {
+  std::string name;
+  const Series* series;
+};
+
+// `axis` empty: each family's main series.
+std::vector<NamedSeries> SeriesOf(const DeviceResults& device, std::optional<Axis> axis) {
+  std::vector<NamedSeries> all;
+  for (const Family& family : device.families) {
+    const std::vector<Series>& along = axis == Axis::kSize ? family.by_size : family.by_batch;
+    for (const Series& series : axis ? along : family.main_series()) {
+      all.push_back({device.families.size() == 1 ? series.label : family.name + ", " + series.label,
+                     &series});
+    }
+  }
+  return all;
+}
+
+Cell PositionCell(const Series& series, const ProblemResult* result) {
+  return result == nullptr ? Cell{} : Cell{series.Position(*result), series.Coordinate(*result)};
+}
+
+}  // namespace
+
+Table TimesTable(const ProblemResult& result) {
+  std::vector<const ScenarioResult*> steady = Pointers(result.scenarios);
+  std::erase_if(steady,
+                [](auto* scenario) { return scenario->scenario == pb::SCENARIO_FIRST_CALL; });
+  // The whole is shown where its parts are unknown.
+  const bool whole = result.on_gpu() && !result.resident.launch_us;
+  const auto time_if = [](bool shown, double time_us) { return shown ? Time(time_us) : Cell{}; };
+  using S = const ScenarioResult&;
+  return Tabulate<ScenarioResult>(
+      {}, steady,
+      {{"One call", 'l',
+        [](S s) {
+          return Cell{absl::StrCat(Name(s.scenario), s.extrapolated ? " (extrapolated)" : "")};
+        }},
+       {"wall", 'r', [](S s) { return Time(s.time.wall_us); }},
+       {"kernel", 'r', [&](S s) { return time_if(result.on_gpu(), s.time.kernel_us); }},
+       {"memcpy", 'r',
+        [&](S s) { return time_if(whole && s.time.memcpy_us > 0, s.time.memcpy_us); }},
+       {"overhead", 'r', [&](S s) { return time_if(whole, s.time.overhead_us); }},
+       {"to GPU", 'r', [](S s) { return Time(s.time.to_device_us); }},
+       {"to host", 'r', [](S s) { return Time(s.time.to_host_us); }},
+       {"launch", 'r', [](S s) { return Time(s.time.launch_us); }},
+       {"wait", 'r', [](S s) { return Time(s.time.wait_us); }},
+       {"spread (n)", 'r', [](S s) {
+          return Cell{absl::StrFormat("%.1f%% (%d)", 100 * s.samples.spread, s.samples.count)};
+        }}});
+}
+
+Table KernelsTable(const ProblemResult& result) {
+  if (!result.kernels) return {};
+  using K = const KernelResult&;
+  return Tabulate<KernelResult>(
+      {}, Pointers(*result.kernels),
+      {{"Kernel", 'l', [](K k) { return Cell{ShortKernelName(k.record->name())}; }},
+       {"time", 'r', [](K k) { return Time(k.time_us); }},
+       {"blocks", 'r', [](K k) { return Count(k.record->blocks()); }},
+       {"threads", 'r', [](K k) { return Count(k.record->threads_per_block()); }},
+       {"registers", 'r', [](K k) { return Count(k.record->registers_per_thread()); }},
+       {"shared", 'r', [](K k) { return Cell{FormatBytes(k.record->shared_memory_bytes())}; }}});
+}
+
+Table ProblemsTable(const DeviceResults& device, size_t first_detail, bool narrow) {
+  using R = const ProblemResult&;
+  const auto wide = [&](Cell cell) { return narrow ? Cell{} : std::move(cell); };
+  const bool raced = std::any_of(device.results.begin(), device.results.end(),
+                                 [](auto* result) { return result->cpu.has_value(); });
+  const bool modelled = std::any_of(device.results.begin(), device.results.end(), [](auto* result) {
+    return result->traffic.source == ByteSource::kModel;
+  });
+  std::vector<Column<ProblemResult>> columns = {
+      {"Problem", 'l', [&](R r) { return Cell{.text = r.name(), .detail = first_detail++}; }},
+      {"bound", 'l', [](R r) { return BoundCell(&r.resident_verdict); }},
+      {"call", 'r', [](R r) { return Time(r.resident.wall_us); }},
+      {"kernels", 'r',
+       [&](R r) {
+         return r.kernels && !(narrow && raced) ? Count(std::ssize(*r.kernels)) : Cell{};
+       }},
+      {"passes", 'r',
+       [](R r) {
+         return Cell{r.traffic.in_cache ? absl::StrCat("in ", r.level())
+                                        : absl::StrFormat("%.1f", r.traffic.passes),
+                     r.traffic.passes};
+       }},
+      {"GB/s", 'r',
+       [&](R r) {
+         return narrow && raced ? Cell{} : Formatted(r.traffic.level_gbs, FormatNumber);
+       }},
+      {"of roof", 'r',
+       [](R r) {
+         return r.traffic.roof_share ? Cell{absl::StrFormat("%.0f%%", 100 * *r.traffic.roof_share),
+                                            r.traffic.roof_share}
+                                     : Cell{};
+       }},
+      {"from host", 'l', [](R r) { return BoundCell(r.VerdictOf(pb::SCENARIO_ROUND_TRIP)); }},
+      {"FFTW", 'r', [&](R r) {
+         return wide(r.cpu ? Cell{FormatTime(r.cpu->cpu_us) + (r.cpu->extrapolated_from ? "*" : ""),
+                                  r.cpu->cpu_us}
+                           : Cell{});
+       }}};
+  for (const pb::Scenario scenario : kRacedScenarios) {
+    columns.push_back(
+        {Whereabouts(scenario), 'r', [scenario](R r) { return SpeedupCell(r, scenario); }});
+  }
+  columns.push_back(
+      {"findings", 'l', [&](R r) {
+         const ScenarioResult* resident = r.Find(pb::SCENARIO_RESIDENT);
+         return wide({resident == nullptr ? "" : absl::StrJoin(resident->finding_codes, " ")});
+       }});
+  return Tabulate({.title = "Problems",
+                   .caption = absl::StrCat(
+                       device.results.front()->on_gpu() ? "With data on the GPU; " : "",
+                       "~ marks a close call. ",
+                       modelled ? "Bytes are modelled where there were no counters."
+                                : "DRAM bytes are counted, and those in L2 modelled.",
+                       raced ? " Resident, pinned and pageable are the GPU's speed-ups over FFTW; "
+                               "* marks an FFTW time extrapolated from a smaller batch."
+                             : ""),
+                   .interactive = true},
+                  device.results, columns);
+}
+
+Table RegimesTable(const DeviceResults& device) {
+  using N = const NamedSeries&;
+  const std::vector<NamedSeries> all = SeriesOf(device, std::nullopt);
+  return Tabulate<NamedSeries>(
+      {.title = "Where regimes change"}, Pointers(all),
+      {{"Series", 'l', [](N n) { return Cell{n.name}; }},
+       {"latency-bound up to", 'r',
+        [](N n) { return PositionCell(*n.series, FindRegimes(*n.series).last_latency); }},
+       {device.results.front()->on_gpu() ? "leaves L2 at" : "leaves the cache at (modelled)", 'r',
+        [](N n) { return PositionCell(*n.series, FindRegimes(*n.series).leaves_cache); }},
+       {"adds a pass at", 'l', [](N n) {
+          return Cell{absl::StrJoin(
+              FindRegimes(*n.series).added_passes, ", ",
+              [&](std::string* out, auto* result) { out->append(n.series->Position(*result)); })};
+        }}});
+}
+
+Table BreakEvenTable(const DeviceResults& device, Axis axis) {
+  const std::vector<NamedSeries> all = SeriesOf(device, axis);
+  std::vector<Column<NamedSeries>> columns = {
+      {"Series", 'l', [](const NamedSeries& n) { return Cell{n.name}; }}};
+  for (const pb::Scenario scenario : kRacedScenarios) {
+    columns.push_back({Whereabouts(scenario), 'l', [scenario](const NamedSeries& n) {
+                         const BreakEven break_even = FindBreakEven(*n.series, scenario);
+                         const std::optional<int64_t> calls = CallsToRepay(break_even, scenario);
+                         return Cell{absl::StrCat(DescribeBreakEven(*n.series, break_even),
+                                                  calls ? absl::StrCat(" (", *calls, ")") : "")};
+                       }});
+  }
+  return Tabulate({.title = axis == Axis::kSize ? "From which size the GPU beats FFTW"
+                                                : "From which batch the GPU beats FFTW",
+                   .caption = "In brackets: the calls that repay the GPU's set-up there. Ties are "
+                              "not counted as wins."},
+                  Pointers(all), columns);
+}
+
+Table BatchingTable(const DeviceResults& device) {
+  Results looped = device.results;
+  std::erase_if(looped, [](auto* result) { return !result->BatchingGain(); });
+  using R = const ProblemResult&;
+  const auto loop = [](R r) { return r.Find(pb::SCENARIO_LOOP); };
+  return Tabulate<ProblemResult>(
+      {.title = "What batching gains"}, looped,
+      {{"Problem", 'l', [](R r) { return Cell{r.name()}; }},
+       {"as a loop", 'r', [&](R r) { return Time(loop(r)->time.wall_us); }},
+       {"as one batch", 'r', [](R r) { return Time(r.resident.wall_us); }},
+       {"gain", 'r', [](R r) { return Formatted(r.BatchingGain(), FormatRatio); }},
+       {"loop's bound", 'l', [](R r) { return BoundCell(r.VerdictOf(pb::SCENARIO_LOOP)); }},
+       {"note", 'l', [&](R r) { return Cell{loop(r)->extrapolated ? "extrapolated" : ""}; }}});
+}
+
+Table FailuresTable(const std::vector<Capture>& captures) {
+  std::vector<const pb::Failure*> failures;
+  for (const Capture& capture : captures) {
+    for (const pb::Failure& failure : capture.failures) failures.push_back(&failure);
+  }
+  using F = const pb::Failure&;
+  return Tabulate<pb::Failure>(
+      {.title = "Not measured"}, failures,
+      {{"Problem", 'l', [](F f) { return Cell{f.problem()}; }},
+       {"reason", 'l', [](F f) {
+          return Cell{absl::StrCat(Name(f.backend()),
+                                   f.skipped() ? " skipped: " : " failed: ", f.reason())};
+        }}});
+}
+
+}  // namespace fftprof

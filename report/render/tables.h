@@ -1,0 +1,24 @@
+// The tables of a report. One that has nothing to say has no rows.
+#pragma once
+
+#include <vector>
+
+#include "report/render/document.h"
+#include "report/series.h"
+
+namespace fftprof {
+
+// Of one problem.
+Table TimesTable(const ProblemResult& result);
+Table KernelsTable(const ProblemResult& result);
+
+// Of one device. `first_detail` is the index of its first problem among all; a `narrow` table
+// leaves out what a terminal has no room for.
+Table ProblemsTable(const DeviceResults& device, size_t first_detail, bool narrow);
+Table RegimesTable(const DeviceResults& device);
+Table BreakEvenTable(const DeviceResults& device, Axis axis);
+Table BatchingTable(const DeviceResults& device);
+
+Table FailuresTable(const std::vector<Capture>& captures);
+
+}  // namespace fftprof

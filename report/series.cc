@@ -1,0 +1,139 @@
+#include "report/series.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "core/spelling.h"
+#include "core/sweep_plan.h"
+
+namespace fftprof {
+namespace {
+
+std::string FamilyName(const Problem& problem) {
+  return absl::StrCat(Spell(problem.type), " ", Spell(problem.precision), " ", problem.shape.size(),
+                      "-D", problem.inverse ? " inverse" : "", problem.in_place ? " in place" : "",
+                      IsPacked(problem) ? ""
+                                        : absl::StrCat(" stride ", problem.input.stride, "/",
+                                                       problem.output.stride));
+}
+
+void Keep(Series series, std::vector<Series>& kept) {
+  if (series.points.size() > 1) kept.push_back(std::move(series));
+}
+
+Family MakeFamily(std::string name, Results members, const std::set<int64_t>& totals) {
+  const auto key = [](const ProblemResult* result) {
+    return std::tuple<int64_t, const Shape&, int64_t>(Points(result->problem),
+                                                      result->problem.shape, result->problem.batch);
+  };
+  std::stable_sort(members.begin(), members.end(),
+                   [&](auto* a, auto* b) { return key(a) < key(b); });
+  members.erase(std::unique(members.begin(), members.end(),
+                            [&](auto* a, auto* b) { return key(a) == key(b); }),
+                members.end());
+  Family family{std::move(name), std::move(members)};
+
+  std::map<int64_t, Results> batches;
+  std::map<std::pair<int64_t, Shape>, Results> sizes;
+  for (const ProblemResult* result : family.members) {
+    batches[result->problem.batch].push_back(result);
+    sizes[{Points(result->problem), result->problem.shape}].push_back(result);
+  }
+  const auto at_total = [](const ProblemResult* result, int64_t total) {
+    return Points(result->problem) <= total &&
+           result->problem.batch == BatchForTotal(result->problem.shape, total);
+  };
+  for (const auto& [batch, points] : batches) {
+    // Sizes that share a batch only because of the constant total make no series of their own.
+    const auto by_chance = [&](const ProblemResult* result) {
+      return std::any_of(totals.begin(), totals.end(),
+                         [&](int64_t total) { return at_total(result, total); });
+    };
+    if (std::all_of(points.begin(), points.end(), by_chance)) continue;
+    Keep({absl::StrCat("batch ", batch), Axis::kSize, points}, family.by_size);
+  }
+  for (const int64_t total : totals) {
+    Series series{absl::StrCat(total, " points in all"), Axis::kSize};
+    std::copy_if(family.members.begin(), family.members.end(), std::back_inserter(series.points),
+                 [&](const ProblemResult* result) { return at_total(result, total); });
+    Keep(std::move(series), family.by_size);
+  }
+  for (const auto& [size, points] : sizes) {
+    Keep({absl::StrCat("size ", SpellShape(size.second)), Axis::kBatch, points}, family.by_batch);
+  }
+  return family;
+}
+
+std::vector<Family> MakeFamilies(const Results& results) {
+  std::map<std::string, Results> members;
+  std::set<int64_t> totals;
+  for (const ProblemResult* result : results) {
+    members[FamilyName(result->problem)].push_back(result);
+    if (const int64_t total = result->capture->run.sweep().total_elements(); total > 0)
+      totals.insert(total);
+  }
+  std::vector<Family> families;
+  families.reserve(members.size());
+  for (auto& [name, group] : members)
+    families.push_back(MakeFamily(name, std::move(group), totals));
+  std::stable_sort(families.begin(), families.end(), [](const Family& a, const Family& b) {
+    return a.members.size() > b.members.size();
+  });
+  return families;
+}
+
+size_t LongestOf(const std::vector<Series>& all) {
+  size_t longest = 0;
+  for (const Series& series : all) longest = std::max(longest, series.points.size());
+  return longest;
+}
+
+}  // namespace
+
+std::string Series::Position(const ProblemResult& result) const {
+  return axis == Axis::kSize ? SpellShape(result.problem.shape)
+                             : absl::StrCat("batch ", result.problem.batch);
+}
+
+double Series::Coordinate(const ProblemResult& result) const {
+  return static_cast<double>(axis == Axis::kSize ? Points(result.problem) : result.problem.batch);
+}
+
+const std::vector<Series>& Family::main_series() const {
+  return LongestOf(by_size) >= LongestOf(by_batch) ? by_size : by_batch;
+}
+
+std::vector<const Series*> Family::KeySeries() const {
+  const std::vector<Series>& all = main_series();
+  // A stub of a series says little beside a long one.
+  const size_t longest = LongestOf(all);
+  std::vector<const Series*> key;
+  for (const Series& series : all) {
+    if (2 * series.points.size() < longest) continue;
+    if (key.size() == 2) key.pop_back();
+    key.push_back(&series);
+  }
+  return key;
+}
+
+std::vector<DeviceResults> GroupResults(const std::vector<ProblemResult>& results) {
+  std::vector<DeviceResults> devices;
+  std::map<std::tuple<bool, std::string, std::string>, size_t> indices;
+  for (const ProblemResult& result : results) {
+    if (result.is_baseline()) continue;
+    const std::string version = result.on_gpu() ? result.capture->gpu->cufft_version() : "";
+    const auto [entry, added] =
+        indices.emplace(std::tuple(result.on_gpu(), result.device(), version), devices.size());
+    if (added) devices.push_back({result.device()});
+    devices[entry->second].results.push_back(&result);
+  }
+  for (DeviceResults& device : devices) device.families = MakeFamilies(device.results);
+  return devices;
+}
+
+}  // namespace fftprof
