@@ -7,12 +7,9 @@ namespace fftprof {
 namespace {
 
 Results AddedPasses(const Series& series) {
-  Results traced;
-  std::copy_if(series.points.begin(), series.points.end(), std::back_inserter(traced),
-               [](const ProblemResult* result) { return result->kernels.has_value(); });
-  Results powers;
-  std::copy_if(traced.begin(), traced.end(), std::back_inserter(powers),
-               [](const ProblemResult* result) { return IsPowerOfTwo(Points(result->problem)); });
+  const Results traced =
+      Filter(series.points, [](const ProblemResult& result) { return result.kernels.has_value(); });
+  const Results powers = PowersOfTwo(traced);
   const Results& points = powers.size() > 1 ? powers : traced;
   Results added;
   size_t most = points.empty() ? 0 : points.front()->kernels->size();
@@ -59,9 +56,14 @@ BreakEven FindBreakEven(const Series& series, pb::Scenario scenario) {
     const Race* race = result->FindRace(scenario);
     if (race == nullptr) continue;
     break_even.raced.push_back(result);
-    if (race->winner == Winner::kUndecided) continue;
-    if (stretches.empty() || stretches.back().winner != race->winner)
+    if (race->winner == Winner::kUndecided) {
+      ++break_even.late_ties;
+      continue;
+    }
+    if (stretches.empty() || stretches.back().winner != race->winner) {
       stretches.push_back({race->winner, result, result});
+      break_even.late_ties = 0;
+    }
     stretches.back().last = result;
   }
   return break_even;

@@ -31,11 +31,12 @@ struct Stretch {
 struct BreakEven {
   Results raced;  // The points with both a GPU and a CPU time.
   std::vector<Stretch> stretches;
+  int late_ties = 0;  // Undecided points since the last stretch began.
 
   int lead_changes() const {
     return stretches.empty() ? 0 : static_cast<int>(stretches.size()) - 1;
   }
-  // The point from which the GPU stays ahead, or null.
+  // The point where the GPU wins and after which it never loses, or null.
   const ProblemResult* gpu_from() const;
 };
 

@@ -58,10 +58,10 @@ Family MakeFamily(std::string name, Results members, const std::set<int64_t>& to
     Keep({absl::StrCat("batch ", batch), Axis::kSize, points}, family.by_size);
   }
   for (const int64_t total : totals) {
-    Series series{absl::StrCat(total, " points in all"), Axis::kSize};
-    std::copy_if(family.members.begin(), family.members.end(), std::back_inserter(series.points),
-                 [&](const ProblemResult* result) { return at_total(result, total); });
-    Keep(std::move(series), family.by_size);
+    Keep({absl::StrCat(total, " points in all"), Axis::kSize,
+          Filter(family.members,
+                 [&](const ProblemResult& result) { return at_total(&result, total); })},
+         family.by_size);
   }
   for (const auto& [size, points] : sizes) {
     Keep({absl::StrCat("size ", SpellShape(size.second)), Axis::kBatch, points}, family.by_batch);
@@ -95,9 +95,25 @@ size_t LongestOf(const std::vector<Series>& all) {
 
 }  // namespace
 
+Results PowersOfTwo(const Results& results) {
+  return Filter(results,
+                [](const ProblemResult& result) { return IsPowerOfTwo(Points(result.problem)); });
+}
+
 std::string Series::Position(const ProblemResult& result) const {
   return axis == Axis::kSize ? SpellShape(result.problem.shape)
                              : absl::StrCat("batch ", result.problem.batch);
+}
+
+std::string Series::Place(const ProblemResult& result) const {
+  return absl::StrCat(axis == Axis::kSize ? "size " : "", Position(result));
+}
+
+std::string Series::Onset(const ProblemResult& result) const {
+  const auto at = std::find(points.begin(), points.end(), &result);
+  if (at == points.begin() || 2 * Coordinate(**std::prev(at)) >= Coordinate(result))
+    return "at " + Place(result);
+  return absl::StrCat("between ", Place(**std::prev(at)), " and ", Position(result));
 }
 
 double Series::Coordinate(const ProblemResult& result) const {
@@ -121,6 +137,11 @@ std::vector<const Series*> Family::KeySeries() const {
   return key;
 }
 
+std::string NameOf(const std::vector<Family>& families, const Family& family,
+                   const Series& series) {
+  return families.size() == 1 ? series.label : absl::StrCat(family.name, ", ", series.label);
+}
+
 std::vector<DeviceResults> GroupResults(const std::vector<ProblemResult>& results) {
   std::vector<DeviceResults> devices;
   std::map<std::tuple<bool, std::string, std::string>, size_t> indices;
@@ -132,7 +153,14 @@ std::vector<DeviceResults> GroupResults(const std::vector<ProblemResult>& result
     if (added) devices.push_back({result.device()});
     devices[entry->second].results.push_back(&result);
   }
-  for (DeviceResults& device : devices) device.families = MakeFamilies(device.results);
+  for (DeviceResults& device : devices) {
+    device.families = MakeFamilies(device.results);
+    device.raced = MakeFamilies(
+        Filter(device.results, [](const ProblemResult& result) { return result.cpu.has_value(); }));
+    device.looped = MakeFamilies(Filter(device.results, [](const ProblemResult& result) {
+      return result.BatchingGain().has_value();
+    }));
+  }
   return devices;
 }
 

@@ -12,6 +12,14 @@ using Results = std::vector<const ProblemResult*>;
 
 enum class Axis { kSize, kBatch };
 
+template <typename Predicate>
+Results Filter(Results results, Predicate keep) {
+  std::erase_if(results, [&](const ProblemResult* result) { return !keep(*result); });
+  return results;
+}
+
+Results PowersOfTwo(const Results& results);
+
 // At least two results that differ along one axis, ascending.
 struct Series {
   std::string label;  // `batch 64`, `16777216 points in all`, `size 1024`.
@@ -20,6 +28,11 @@ struct Series {
 
   // Where a result stands on the axis: `1024`, `512x512`, `batch 64`.
   std::string Position(const ProblemResult& result) const;
+  // The same in a sentence: `size 1024`, `batch 64`.
+  std::string Place(const ProblemResult& result) const;
+  // Where a change that first shows in `result` takes place: `at size 1024`, or after a gap in the
+  // series, `between size 16 and 1024`.
+  std::string Onset(const ProblemResult& result) const;
   double Coordinate(const ProblemResult& result) const;
 };
 
@@ -36,11 +49,18 @@ struct Family {
   std::vector<const Series*> KeySeries() const;
 };
 
+// The series' label, after its family's name if there are other families.
+std::string NameOf(const std::vector<Family>& families, const Family& family, const Series& series);
+
 // All that was measured on one kind of machine, without CPU baselines.
 struct DeviceResults {
   std::string name;
   Results results;               // In the captures' order.
   std::vector<Family> families;  // Largest first.
+  // The same for the results that have an FFTW baseline, and for those that have a loop. Captures
+  // of different settings may measure one problem twice, and a family holds it once.
+  std::vector<Family> raced;
+  std::vector<Family> looped;
 };
 
 std::vector<DeviceResults> GroupResults(const std::vector<ProblemResult>& results);

@@ -71,14 +71,27 @@ std::vector<std::string> WarningsAbout(const ProblemResult& result) {
                                     FormatCount(missing, "record"),
                                     ", so kernel counts may be too low."));
   }
-  for (const ScenarioResult& scenario : result.scenarios) {
-    if (scenario.samples.uncertainty < threshold::kNoisy) continue;
-    warnings.push_back(absl::StrCat(result.name(), ": ",
-                                    result.on_gpu() ? Name(scenario.scenario) : "FFTW",
-                                    " timing is noisy; its median is uncertain by ",
-                                    FormatPercent(scenario.samples.uncertainty), "."));
-  }
   return warnings;
+}
+
+std::optional<std::string> NoiseWarning(const std::vector<ProblemResult>& results) {
+  int count = 0;
+  double worst = 0;
+  std::string where;
+  for (const ProblemResult& result : results) {
+    for (const ScenarioResult& scenario : result.scenarios) {
+      if (scenario.samples.uncertainty < threshold::kNoisy) continue;
+      ++count;
+      if (scenario.samples.uncertainty <= worst) continue;
+      worst = scenario.samples.uncertainty;
+      where = absl::StrCat(result.name(), ", ", result.on_gpu() ? Name(scenario.scenario) : "FFTW");
+    }
+  }
+  if (count == 0) return std::nullopt;
+  return absl::StrCat(
+      count == 1 ? "A timing is noisy: " : absl::StrCat(count, " timings are noisy, most of all "),
+      where, ", whose median is uncertain by ", FormatPercent(worst), ".",
+      count == 1 ? "" : " The CSV has each one's spread.");
 }
 
 }  // namespace fftprof

@@ -11,4 +11,7 @@ namespace fftprof {
 std::vector<std::string> WarningsAbout(const Capture& capture);
 std::vector<std::string> WarningsAbout(const ProblemResult& result);
 
+// One for all results, since a sweep on a busy host has many.
+std::optional<std::string> NoiseWarning(const std::vector<ProblemResult>& results);
+
 }  // namespace fftprof

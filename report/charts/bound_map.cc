@@ -23,7 +23,7 @@ std::string ShortShape(const Shape& shape) {
 
 // So that the map does not rest on colour alone.
 const char* Initial(Bound bound) {
-  static constexpr std::array<const char*, kBoundCount> kInitials = {"L", "T", "M", "C", "?"};
+  static constexpr std::array<const char*, kBoundCount> kInitials = {"L", "T", "B", "C", "?"};
   return kInitials.at(static_cast<size_t>(bound));
 }
 

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "report/render/markup.h"
@@ -49,7 +52,19 @@ std::vector<LegendItem> BoundLegend(const std::set<Bound>& bounds) {
   return items;
 }
 
-double TextWidth(absl::string_view text) { return 6.7 * static_cast<double>(text.size()); }
+double TextWidth(absl::string_view text) {
+  double width = 0;
+  for (const char c : text) {
+    if (absl::StrContains(" .,:/-ijlft", c)) {
+      width += 4.1;
+    } else if (absl::StrContains("mwMW%", c)) {
+      width += 10.8;
+    } else {
+      width += absl::ascii_isupper(c) ? 8.7 : 7;
+    }
+  }
+  return width;
+}
 
 double Canvas::Legend(const std::vector<LegendItem>& items) {
   Point at{6, 10};
@@ -199,6 +214,22 @@ bool Canvas::Label(Point near, absl::string_view text, const char* css_class) {
     Cover(top_left, bottom_right);
     return true;
   });
+}
+
+void Canvas::LabelLine(Point from, Point to, absl::string_view text, bool below) {
+  const double angle = std::atan2(to.y - from.y, to.x - from.x);
+  const double aside = below ? 10 : -10;
+  const auto along = [&](double distance) {
+    return Point{from.x + distance * std::cos(angle) - aside * std::sin(angle),
+                 from.y + distance * std::sin(angle) + aside * std::cos(angle)};
+  };
+  constexpr int kInset = 10;
+  Text(along(kInset), text, Anchor::kStart, "strong",
+       static_cast<int>(std::lround(angle * 180 / std::numbers::pi)));
+  for (int distance = kInset; distance < kInset + TextWidth(text); distance += 4) {
+    const Point on = along(distance);
+    Cover({on.x - 4, on.y - kTextHeight / 2}, {on.x + 4, on.y + kTextHeight / 2});
+  }
 }
 
 void Canvas::Callout(Point target, absl::string_view text) {

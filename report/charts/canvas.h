@@ -57,6 +57,8 @@ class Canvas {
   // Writes next to `near` if there is room, and says whether there was.
   bool Label(Point near, absl::string_view text, const char* css_class = "");
 
+  // Writes along the line from its start, above it or `below`, whatever is there.
+  void LabelLine(Point from, Point to, absl::string_view text, bool below);
   // As Label, but may go further away, with a line that leads back.
   void Callout(Point target, absl::string_view text);
 

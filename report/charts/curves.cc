@@ -15,6 +15,7 @@ namespace fftprof {
 namespace {
 
 constexpr std::array kLineStyles = {"trend", "trend dash", "trend dots"};
+constexpr size_t kMostNamedSizes = 8;
 
 Scale ScaleAlong(const Series& series) {
   Scale scale(Scale::kCounts, series.axis == Axis::kSize ? "Size (points)" : "Batch");
@@ -81,7 +82,14 @@ std::optional<Plot> PlotFamily(const Family& family, Scale y, const Quantity& qu
 
   Plot plot(ScaleAlong(all), y, legend);
   for (const Level& level : levels) DrawLevel(level.value, level.css_class, plot);
-  for (size_t i = 0; i < key.size(); ++i) Connect(*key[i], quantity, kLineStyles.at(i), plot);
+  // A few other sizes among powers of two are named, not joined, so that the trend stays clear.
+  const size_t others = all.points.size() - PowersOfTwo(all.points).size();
+  const bool others_apart =
+      all.axis == Axis::kSize && others <= kMostNamedSizes && 2 * others < all.points.size();
+  for (size_t i = 0; i < key.size(); ++i) {
+    Connect({"", all.axis, others_apart ? PowersOfTwo(key[i]->points) : key[i]->points}, quantity,
+            kLineStyles.at(i), plot);
+  }
   for (const ProblemResult* result : all.points) {
     const double value = *quantity(*result);
     plot.canvas().Marker(plot.At(all.Coordinate(*result), value), result->resident_verdict.bound,
@@ -89,6 +97,11 @@ std::optional<Plot> PlotFamily(const Family& family, Scale y, const Quantity& qu
                          absl::StrCat(result->name(), ": ", FormatNumber(value), unit));
   }
   for (const Level& level : levels) LabelLevel(level.value, level.text, plot);
+  for (const ProblemResult* result : all.points) {
+    if (!others_apart || IsPowerOfTwo(Points(result->problem))) continue;
+    plot.canvas().Label(plot.At(all.Coordinate(*result), *quantity(*result)), all.Position(*result),
+                        "soft");
+  }
   return plot;
 }
 
@@ -202,8 +215,8 @@ std::optional<Chart> BreakEvenChart(const Family& family, const Series& series) 
   LabelLevel(1, "break-even", plot);
   return plot.Finish("break-even",
                      absl::StrCat("Break-even, ", family.name, ", ", series.label, "."),
-                     "Above the line the GPU is faster. A ring marks the point from which it stays "
-                     "clearly ahead.");
+                     "Above the line the GPU is faster. A ring marks its first clear win after "
+                     "which it never loses.");
 }
 
 }  // namespace fftprof

@@ -10,7 +10,7 @@ namespace fftprof {
 namespace {
 
 constexpr double kLeft = 62;
-constexpr double kRight = kChartWidth - 14;
+constexpr double kRight = kChartWidth - 20;
 constexpr double kPlotHeight = 250;
 constexpr double kMostTicks = 7;
 
@@ -77,7 +77,7 @@ Plot::Plot(Scale x, Scale y, const std::vector<LegendItem>& legend)
   for (const Scale::Tick& tick : x_.Ticks()) {
     const double at = At(tick.value, y_.low()).x;
     canvas_.Rule({at, top_}, {at, bottom}, "grid");
-    canvas_.Text({at, bottom + 11}, tick.text, Anchor::kMiddle, "soft");
+    canvas_.Text({at, bottom + 13}, tick.text, Anchor::kMiddle, "soft");
   }
   for (const Scale::Tick& tick : y_.Ticks()) {
     const double at = At(x_.low(), tick.value).y;
@@ -85,7 +85,7 @@ Plot::Plot(Scale x, Scale y, const std::vector<LegendItem>& legend)
     canvas_.Text({kLeft - 5, at}, tick.text, Anchor::kEnd, "soft");
   }
   canvas_.Rule({kLeft, bottom}, {kRight, bottom}, "axis");
-  canvas_.Text({(kLeft + kRight) / 2, bottom + 28}, x_.title(), Anchor::kMiddle);
+  canvas_.Text({(kLeft + kRight) / 2, bottom + 30}, x_.title(), Anchor::kMiddle);
   canvas_.Text({8, top_ + kPlotHeight / 2}, y_.title(), Anchor::kMiddle, "", -90);
   canvas_.SetLabelArea({kLeft + 2, top_}, {kChartWidth, bottom - 1});
 }

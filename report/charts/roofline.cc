@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <absl/strings/str_cat.h>
@@ -11,21 +12,22 @@ namespace fftprof {
 namespace {
 
 constexpr size_t kMostLabels = 9;
-constexpr size_t kMostLabelAttempts = 200;
+constexpr size_t kMostLabelAttempts = 60;
 
-// Draws the roof and returns its two ends.
-std::pair<Point, Point> DrawSlope(Plot& plot, double gbs, double peak_gflops,
-                                  const char* css_class) {
-  const double start = std::max(plot.x().low(), plot.y().low() / gbs);
-  const std::pair ends(plot.At(start, start * gbs), plot.At(peak_gflops / gbs, peak_gflops));
-  plot.canvas().Line({ends.first, ends.second}, css_class);
-  return ends;
+// Labels lie along their own lines, at the ends where no points are: memory roofs at the left and
+// arithmetic ones at the right. Of two neighbours, the lower has its label `below`.
+void DrawSlope(Plot& plot, const std::string& name, double gbs, double peak_gflops, bool below) {
+  const Point start = plot.At(plot.x().low(), plot.x().low() * gbs);
+  const Point end = plot.At(peak_gflops / gbs, peak_gflops);
+  plot.canvas().Line({start, end}, below ? "roof" : "roof dash");
+  plot.canvas().LabelLine(start, end, absl::StrCat(name, " ", FormatBandwidth(gbs)), below);
 }
 
-std::pair<Point, Point> DrawCeiling(Plot& plot, double gflops, double from_gbs) {
-  const std::pair ends(plot.At(gflops / from_gbs, gflops), plot.At(plot.x().high(), gflops));
-  plot.canvas().Line({ends.first, ends.second}, "roof");
-  return ends;
+void DrawCeiling(Plot& plot, const std::string& name, double gflops, double from_gbs, bool below) {
+  const Point end = plot.At(plot.x().high(), gflops);
+  plot.canvas().Line({plot.At(gflops / from_gbs, gflops), end}, "roof");
+  const std::string text = absl::StrCat(name, " ", FormatFlopRate(gflops));
+  plot.canvas().LabelLine({end.x - TextWidth(text) - 12, end.y}, end, text, below);
 }
 
 // Each bound gets its turn, so that the rare ones are named too.
@@ -41,10 +43,15 @@ void LabelPoints(const Results& points, Plot& plot) {
     const ProblemResult& result = *order[i].second;
     const std::string name =
         absl::StrCat(SpellShape(result.problem.shape), "-b", result.problem.batch);
-    labels += plot.canvas().Label(plot.At(result.traffic.flops_per_byte, result.traffic.gflops),
-                                  name, "soft")
-                  ? 1
-                  : 0;
+    const auto place = [&](const ProblemResult* one) {
+      return plot.At(one->traffic.flops_per_byte, one->traffic.gflops);
+    };
+    const Point at = place(&result);
+    // In a crowd, a label could be taken for a neighbour's.
+    const bool crowded = std::any_of(points.begin(), points.end(), [&](const ProblemResult* other) {
+      return other != &result && std::hypot(place(other).x - at.x, place(other).y - at.y) < 9;
+    });
+    if (!crowded && plot.canvas().Label(at, name, "soft")) ++labels;
   }
 }
 
@@ -74,24 +81,21 @@ std::optional<Chart> RooflineChart(const DeviceResults& device) {
   const bool gpu = points.front()->on_gpu();
   const char* cache = gpu ? "L2" : "cache";
   const double peak = roofs->fp32_gflops();
-  x.Include(roofs->fp64_gflops() / roofs->cache_gbs() / 4);
-  x.Include(peak / roofs->dram_gbs() * 3);
-  y.Include(x.low() * roofs->dram_gbs());
+  x.Include(roofs->fp64_gflops() / roofs->cache_gbs());
+  x.Include(peak / roofs->dram_gbs() * 6);
+  // Room for the labels of the slopes.
+  x.Include(x.low() / std::pow(x.high() / x.low(), 0.28));
+  y.Include(x.low() * roofs->dram_gbs() / 2);
   y.Include(peak * 2);
   std::vector<LegendItem> legend = BoundLegend(bounds);
   if (cached)
     legend.push_back({LegendItem::kHollowMarker, absl::StrCat("hollow: data in ", cache)});
 
   Plot plot(x, y, legend);
-  std::vector<std::pair<std::pair<Point, Point>, std::string>> roof_labels = {
-      {DrawCeiling(plot, peak, roofs->cache_gbs()), "FP32 " + FormatFlopRate(peak)},
-      {DrawSlope(plot, roofs->cache_gbs(), peak, "roof dash"),
-       absl::StrCat(cache, " ", FormatBandwidth(roofs->cache_gbs()))},
-      {DrawSlope(plot, roofs->dram_gbs(), peak, "roof"),
-       "DRAM " + FormatBandwidth(roofs->dram_gbs())}};
-  if (fp64)
-    roof_labels.emplace_back(DrawCeiling(plot, roofs->fp64_gflops(), roofs->cache_gbs()),
-                             "FP64 " + FormatFlopRate(roofs->fp64_gflops()));
+  DrawSlope(plot, cache, roofs->cache_gbs(), peak, false);
+  DrawSlope(plot, "DRAM", roofs->dram_gbs(), peak, true);
+  DrawCeiling(plot, "FP32", peak, roofs->cache_gbs(), false);
+  if (fp64) DrawCeiling(plot, "FP64", roofs->fp64_gflops(), roofs->cache_gbs(), true);
   for (const ProblemResult* result : points) {
     const Traffic& traffic = result->traffic;
     plot.canvas().Marker(plot.At(traffic.flops_per_byte, traffic.gflops),
@@ -99,7 +103,7 @@ std::optional<Chart> RooflineChart(const DeviceResults& device) {
                          absl::StrCat(result->name(), ": ", FormatFlopRate(traffic.gflops), ", ",
                                       FormatNumber(traffic.flops_per_byte), " FLOP/B"));
   }
-  for (const auto& [ends, text] : roof_labels) plot.LabelAlong(ends.first, ends.second, text);
+
   LabelPoints(points, plot);
   return plot.Finish(
       "roofline", "Roofline.",

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -14,6 +16,11 @@ namespace {
 // More would bury the conclusions; the tables hold every family.
 constexpr size_t kFamiliesInWords = 2;
 constexpr size_t kMostListed = 3;
+
+std::string Capitalized(std::string text) {
+  if (!absl::StartsWith(text, "cuFFT")) text[0] = absl::ascii_toupper(text[0]);
+  return text;
+}
 
 // The pinned round trip and the first call get sentences only when they say something new.
 bool IsHeadline(const ProblemResult& result, const ScenarioResult& scenario) {
@@ -43,9 +50,8 @@ void AddTally(const DeviceResults& device, pb::Scenario scenario, std::vector<Fa
   }
   facts.push_back(
       {ScenarioTitle(*device.results.front(), scenario),
-       absl::StrCat(
-           "Of ", FormatCount(total, "problem"), ": ", absl::StrJoin(parts, ", "),
-           close == 0 ? "." : absl::StrCat(" (", FormatCount(close, "close call"), ")."))});
+       absl::StrCat("Of ", FormatCount(total, "problem"), ": ", absl::StrJoin(parts, ", "), ".",
+                    close == 0 ? "" : absl::StrCat(" Close calls among them: ", close, "."))});
 }
 
 std::string DescribeRegimes(const Series& series) {
@@ -54,24 +60,42 @@ std::string DescribeRegimes(const Series& series) {
   if (regimes.beyond_latency != nullptr) {
     clauses.push_back(absl::StrCat(
         "latency gives way to ", Label(regimes.beyond_latency->resident_verdict.bound), " between ",
-        series.Position(*regimes.last_latency), " and ", series.Position(*regimes.beyond_latency)));
+        series.Place(*regimes.last_latency), " and ", series.Position(*regimes.beyond_latency)));
   } else if (regimes.last_latency != nullptr) {
     clauses.push_back(
-        absl::StrCat("latency is the bound up to ", series.Position(*regimes.last_latency)));
+        absl::StrCat("latency is the bound up to ", series.Place(*regimes.last_latency)));
   }
   if (regimes.leaves_cache != nullptr) {
     clauses.push_back(absl::StrCat(
-        "the data leaves ", regimes.leaves_cache->on_gpu() ? "L2" : "the cache", " at ",
-        series.Position(*regimes.leaves_cache),
+        "the data leaves ", regimes.leaves_cache->on_gpu() ? "L2" : "the cache", " ",
+        series.Onset(*regimes.leaves_cache),
         regimes.leaves_cache->traffic.source == ByteSource::kModel ? " (modelled)" : ""));
   }
   std::vector<std::string> passes;
   for (const ProblemResult* result : regimes.added_passes) {
     passes.push_back(
-        absl::StrCat(series.Position(*result), " (", result->kernels->size(), " kernels)"));
+        absl::StrCat(series.Onset(*result), " (", result->kernels->size(), " kernels)"));
   }
-  if (!passes.empty()) clauses.push_back("cuFFT adds a pass at " + absl::StrJoin(passes, " and "));
+  if (!passes.empty()) clauses.push_back("cuFFT adds a pass " + absl::StrJoin(passes, ", and "));
   return absl::StrJoin(clauses, "; ");
+}
+
+// The last few stretches in which the GPU leads.
+std::string DescribeWins(const Series& series, const BreakEven& break_even) {
+  std::vector<std::string> wins;
+  for (const Stretch& stretch : break_even.stretches) {
+    if (stretch.winner != Winner::kGpu) continue;
+    if (stretch.first == break_even.gpu_from()) {
+      wins.push_back("from " + series.Place(*stretch.first));
+    } else {
+      wins.push_back(absl::StrCat(
+          "at ", series.Place(*stretch.first),
+          stretch.last == stretch.first ? "" : " to " + series.Position(*stretch.last)));
+    }
+  }
+  const bool cut = wins.size() > kMostListed;
+  if (cut) wins.erase(wins.begin(), wins.end() - kMostListed);
+  return absl::StrCat(cut ? "last " : "", absl::StrJoin(wins, " and "));
 }
 
 std::string DescribeRaces(const Series& series) {
@@ -81,40 +105,64 @@ std::string DescribeRaces(const Series& series) {
     if (break_even.raced.empty()) continue;
     const std::optional<int64_t> calls = CallsToRepay(break_even, scenario);
     clauses.push_back(absl::StrCat(
-        Whereabouts(scenario), " ", DescribeBreakEven(series, break_even),
+        Capitalized(Whereabouts(scenario)), ": ", DescribeBreakEven(series, break_even),
         calls ? absl::StrCat(" (set-up repaid in ", FormatCount(*calls, "call"), ")") : ""));
   }
-  return absl::StrJoin(clauses, "; ");
+  return absl::StrJoin(clauses, ". ");
 }
 
 std::string DescribeBatching(const Series& series) {
-  Results looped;
-  std::copy_if(series.points.begin(), series.points.end(), std::back_inserter(looped),
-               [](const ProblemResult* result) { return result->BatchingGain().has_value(); });
-  if (looped.empty()) return "";
+  const Results& looped = series.points;
   const auto [least, most] =
       std::minmax_element(looped.begin(), looped.end(),
                           [](auto* a, auto* b) { return a->BatchingGain() < b->BatchingGain(); });
-  return absl::StrCat("one batch beats a loop most at ", series.Position(**most), " (",
+  return absl::StrCat("one batch beats a loop most at ", series.Place(**most), " (",
                       FormatRatio(*(*most)->BatchingGain()), ") and least at ",
-                      series.Position(**least), " (", FormatRatio(*(*least)->BatchingGain()), ")");
+                      series.Place(**least), " (", FormatRatio(*(*least)->BatchingGain()), ")");
 }
 
-void AddSeriesFacts(const DeviceResults& device, const char* label,
+void AddSeriesFacts(const std::vector<Family>& families, const char* label,
                     std::string (*describe)(const Series&), std::vector<Fact>& facts) {
-  for (size_t i = 0; i < std::min(kFamiliesInWords, device.families.size()); ++i) {
-    for (const Series* series : device.families[i].KeySeries()) {
+  for (size_t i = 0; i < std::min(kFamiliesInWords, families.size()); ++i) {
+    for (const Series* series : families[i].KeySeries()) {
       const std::string text = describe(*series);
-      if (!text.empty())
-        facts.push_back(
-            {label, absl::StrCat(device.families[i].name, ", ", series->label, ": ", text, ".")});
+      if (text.empty()) continue;
+      facts.push_back({absl::StrCat(label, ", ", NameOf(families, families[i], *series)),
+                       Capitalized(text) + "."});
     }
+  }
+}
+
+// What makes FFTW's times less than its best, or less than measured.
+void AddFftwCaveats(const DeviceResults& device, std::vector<Fact>& facts) {
+  int total = 0;
+  int estimated = 0;
+  int extrapolated = 0;
+  for (const ProblemResult* result : device.results) {
+    const pb::Measurement* fftw = result->cpu ? result->cpu->baseline : result->measurement;
+    if (!fftw->has_fftw_plan()) continue;
+    ++total;
+    estimated += fftw->fftw_plan().effort() == pb::FftwPlan::EFFORT_ESTIMATE ? 1 : 0;
+    extrapolated += result->cpu && result->cpu->extrapolated_from ? 1 : 0;
+  }
+  if (estimated > 0) {
+    facts.push_back(
+        {"FFTW's plans", absl::StrCat(estimated, " of ", total,
+                                      " were only estimated, and may be well below FFTW's best. "
+                                      "Raise --cpu-plan-seconds to have them measured.")});
+  }
+  if (extrapolated > 0) {
+    facts.push_back({"FFTW's times", absl::StrCat(extrapolated, " of ", total,
+                                                  " were extrapolated from a smaller batch. Raise "
+                                                  "--cpu-budget to have them run whole.")});
   }
 }
 
 // Findings that single a problem out. The others follow from its bound.
 void AddNotableFindings(const DeviceResults& device, std::vector<Fact>& facts) {
-  for (const char* code : {"awkward_size", "strided_layout", "slow_precision"}) {
+  for (const auto& [code, cause] : {std::pair{"awkward_size", "The size's factors cost time"},
+                                    {"strided_layout", "A stride costs time"},
+                                    {"slow_precision", "Double precision costs time"}}) {
     std::vector<std::pair<double, const ProblemResult*>> hits;
     for (const ProblemResult* result : device.results) {
       for (const Finding& finding : result->findings) {
@@ -128,7 +176,7 @@ void AddNotableFindings(const DeviceResults& device, std::vector<Fact>& facts) {
     std::vector<std::string> names;
     for (size_t i = 0; i < std::min(kMostListed, hits.size()); ++i)
       names.push_back(hits[i].second->name());
-    facts.push_back({code, absl::StrCat(FormatCount(std::ssize(hits), "problem"),
+    facts.push_back({code, absl::StrCat(cause, " in ", FormatCount(std::ssize(hits), "problem"),
                                         hits.size() > kMostListed ? ", among them " : ": ",
                                         absl::StrJoin(names, ", "), ".")});
   }
@@ -163,9 +211,10 @@ std::vector<Fact> ConclusionsOf(const DeviceResults& device) {
   std::vector<Fact> facts;
   AddTally(device, pb::SCENARIO_RESIDENT, facts);
   AddTally(device, pb::SCENARIO_ROUND_TRIP, facts);
-  AddSeriesFacts(device, "Regimes", DescribeRegimes, facts);
-  AddSeriesFacts(device, "The GPU beats FFTW", DescribeRaces, facts);
-  AddSeriesFacts(device, "Batching", DescribeBatching, facts);
+  AddSeriesFacts(device.families, "Regimes", DescribeRegimes, facts);
+  AddSeriesFacts(device.raced, "The GPU beats FFTW", DescribeRaces, facts);
+  AddFftwCaveats(device, facts);
+  AddSeriesFacts(device.looped, "Batching", DescribeBatching, facts);
   AddNotableFindings(device, facts);
   return facts;
 }
@@ -175,14 +224,19 @@ std::string DescribeBreakEven(const Series& series, const BreakEven& break_even)
   if (break_even.stretches.empty()) return "too close to call";
   const ProblemResult* from = break_even.gpu_from();
   if (break_even.lead_changes() > 1) {
-    return absl::StrCat(from != nullptr ? "from " + series.Position(*from) : "not at the top end",
-                        ", but the lead changes ", break_even.lead_changes(), " times");
+    return absl::StrCat(DescribeWins(series, break_even), "; the lead changes ",
+                        break_even.lead_changes(), " times");
   }
-  if (from != nullptr)
-    return from == break_even.raced.front() ? "always" : "from " + series.Position(*from);
+  if (from != nullptr) {
+    return absl::StrCat(
+        from == break_even.raced.front() ? "always" : "from " + series.Place(*from),
+        break_even.late_ties > 0 ? ", bar " + FormatCount(break_even.late_ties, "tie") : "");
+  }
   if (break_even.lead_changes() == 1)
-    return "up to " + series.Position(*break_even.stretches.front().last);
-  return break_even.stretches.back().last == break_even.raced.back() ? "never" : "never clearly";
+    return "up to " + series.Place(*break_even.stretches.front().last);
+  const bool all_lost =
+      break_even.late_ties == 0 && break_even.stretches.front().first == break_even.raced.front();
+  return all_lost ? "never" : "never clearly";
 }
 
 std::optional<int64_t> CallsToRepay(const BreakEven& break_even, pb::Scenario scenario) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <span>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -19,6 +20,7 @@ namespace {
 // Beyond these a report keeps every problem but says less about each, to stay small.
 constexpr size_t kMostChartedFamilies = 4;
 constexpr size_t kMostProblemsInFull = 300;
+constexpr size_t kFewestCharted = 4;
 
 template <typename Item>
 void Extend(std::vector<Item>& items, std::vector<Item> more) {
@@ -70,6 +72,22 @@ void AddOneProblem(const DeviceResults& device, Document& document) {
   Add(std::move(call), document.sections);
 }
 
+// The largest family, and the next ones that have enough members to show a trend.
+std::span<const Family> Charted(const std::vector<Family>& families) {
+  size_t count = 0;
+  while (count < std::min(kMostChartedFamilies, families.size()) &&
+         (count == 0 || families[count].members.size() >= kFewestCharted))
+    ++count;
+  return {families.data(), count};
+}
+
+void AddSeriesCharts(const std::vector<Family>& families,
+                     std::optional<Chart> (*draw)(const Family&, const Series&), Section& section) {
+  for (const Family& family : Charted(families)) {
+    for (const Series* series : family.KeySeries()) Add(draw(family, *series), section);
+  }
+}
+
 void AddDevice(const DeviceResults& device, const std::string& suffix, bool in_full,
                Document& document) {
   for (Fact& fact : ConclusionsOf(device)) {
@@ -78,30 +96,28 @@ void AddDevice(const DeviceResults& device, const std::string& suffix, bool in_f
   }
   Section bounds{"What bounds each size" + suffix};
   Section shares{"Where the time goes" + suffix};
-  Section traffic{"Bandwidth and passes" + suffix};
+  Section traffic{(device.results.front()->on_gpu() ? "Bandwidth and passes" : "Bandwidth") +
+                  suffix};
   Section race{"CPU against GPU" + suffix};
   Section batching{"Batching" + suffix};
   Add(RooflineChart(device), bounds);
-  for (size_t i = 0; i < std::min(kMostChartedFamilies, device.families.size()); ++i) {
-    const Family& family = device.families[i];
-    if (family.members.size() < 2 && i > 0) break;
+  const std::span<const Family> charted = Charted(device.families);
+  for (const Family& family : charted) {
     for (const pb::Scenario scenario : {pb::SCENARIO_RESIDENT, pb::SCENARIO_ROUND_TRIP}) {
       Add(BoundMapChart(family, scenario), bounds);
       Add(SharesChart(family, scenario), shares);
     }
     Add(BandwidthChart(family), traffic);
     Add(PassesChart(family), traffic);
-    for (const Series* series : family.KeySeries()) {
-      Add(BreakEvenChart(family, *series), race);
-      Add(BatchingChart(family, *series), batching);
-    }
   }
-  if (device.families.size() > kMostChartedFamilies) {
+  AddSeriesCharts(device.raced, BreakEvenChart, race);
+  AddSeriesCharts(device.looped, BatchingChart, batching);
+  if (charted.size() < device.families.size()) {
     bounds.facts.push_back(
-        {"Charts",
-         absl::StrCat("The roofline and the tables hold every problem; other charts show the ",
-                      kMostChartedFamilies, " largest of ", device.families.size(),
-                      " kinds of transform.")});
+        {"Charts", absl::StrCat("The roofline and the tables hold all ", device.families.size(),
+                                " kinds of transform; the other charts show the ",
+                                charted.size() == 1 ? "" : absl::StrCat(charted.size(), " "),
+                                "most measured.")});
   }
   Add(RegimesTable(device), bounds);
   Add(BreakEvenTable(device, Axis::kSize), race);

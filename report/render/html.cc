@@ -52,9 +52,9 @@ void AppendTable(const Table& table, std::string& html) {
 }
 
 void AppendChart(const Chart& chart, std::string& html) {
-  absl::StrAppend(&html, "<figure><figcaption><b>", EscapeXml(chart.title), "</b> ",
-                  EscapeXml(chart.caption), "</figcaption><svg viewBox=\"0 0 ", kChartWidth, " ",
-                  chart.height, "\">", chart.body, "</svg></figure>\n");
+  absl::StrAppend(&html, "<figure class=", chart.kind, "><figcaption><b>", EscapeXml(chart.title),
+                  "</b> ", EscapeXml(chart.caption), "</figcaption><svg viewBox=\"0 0 ",
+                  kChartWidth, " ", chart.height, "\">", chart.body, "</svg></figure>\n");
 }
 
 void AppendContent(const Section& section, std::string& html) {

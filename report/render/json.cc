@@ -241,35 +241,41 @@ void PutProblem(Json& json, const char* key, const ProblemResult* result) {
 }
 
 Json SeriesJson(const DeviceResults& device, const Family& family, const Series& series) {
-  Json json = {{"device", device.name},
-               {"family", family.name},
-               {"label", series.label},
-               {"axis", series.axis == Axis::kSize ? "size" : "batch"},
-               {"problems", ArrayOf(series.points, ProblemName)}};
+  return {{"device", device.name},
+          {"family", family.name},
+          {"label", series.label},
+          {"axis", series.axis == Axis::kSize ? "size" : "batch"},
+          {"problems", ArrayOf(series.points, ProblemName)}};
+}
+
+void AddRegimes(const Series& series, Json& json) {
   const Regimes regimes = FindRegimes(series);
   PutProblem(json, "latency_up_to", regimes.last_latency);
   PutProblem(json, "leaves_cache_at", regimes.leaves_cache);
   json["adds_pass_at"] = ArrayOf(regimes.added_passes, ProblemName);
-  json["break_even"] = Json::array();
+}
+
+void AddBreakEvens(const Series& series, Json& json) {
+  json["scenarios"] = Json::array();
   for (const pb::Scenario scenario : kRacedScenarios) {
     const BreakEven break_even = FindBreakEven(series, scenario);
     if (break_even.raced.empty()) continue;
     Json entry = {{"scenario", Name(scenario)}, {"lead_changes", break_even.lead_changes()}};
     PutProblem(entry, "gpu_from", break_even.gpu_from());
     Put(entry, "calls_to_repay", CallsToRepay(break_even, scenario));
-    json["break_even"].push_back(entry);
+    json["scenarios"].push_back(entry);
   }
-  return json;
 }
 
-Json AllSeriesJson(const Analysis& analysis) {
+Json AllSeriesJson(const Analysis& analysis, std::vector<Family> DeviceResults::*families,
+                   void (*add)(const Series&, Json&)) {
   Json array = Json::array();
   for (const DeviceResults& device : analysis.devices()) {
-    for (const Family& family : device.families) {
-      for (const Series& series : family.by_size)
-        array.push_back(SeriesJson(device, family, series));
-      for (const Series& series : family.by_batch)
-        array.push_back(SeriesJson(device, family, series));
+    for (const Family& family : device.*families) {
+      for (const std::vector<Series>* along : {&family.by_size, &family.by_batch}) {
+        for (const Series& series : *along)
+          add(series, array.emplace_back(SeriesJson(device, family, series)));
+      }
     }
   }
   return array;
@@ -280,7 +286,8 @@ Json AllSeriesJson(const Analysis& analysis) {
 std::string RenderJson(const Analysis& analysis) {
   const Json json = {{"captures", ArrayOf(analysis.captures(), CaptureJson)},
                      {"results", ArrayOf(analysis.results(), ResultJson)},
-                     {"series", AllSeriesJson(analysis)},
+                     {"regimes", AllSeriesJson(analysis, &DeviceResults::families, AddRegimes)},
+                     {"break_even", AllSeriesJson(analysis, &DeviceResults::raced, AddBreakEvens)},
                      {"warnings", analysis.warnings()}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

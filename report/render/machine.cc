@@ -1,5 +1,7 @@
 #include "report/render/machine.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include <absl/strings/str_cat.h>
@@ -52,7 +54,11 @@ std::vector<Fact> MachineFacts(const Capture& capture) {
         {"CPU", absl::StrCat(cpu->name(), ", ", FormatCount(cpu->usable_cpus(), "usable CPU"),
                              cpu->has_fftw_version() ? ", " + cpu->fftw_version() : "")});
   }
-  for (const pb::Roofs& roofs : capture.roofs) AddRoofs(roofs, facts);
+  std::vector<pb::Roofs> all_roofs = capture.roofs;
+  std::stable_sort(all_roofs.begin(), all_roofs.end(), [](const pb::Roofs& a, const pb::Roofs& b) {
+    return a.cpu_threads() < b.cpu_threads();
+  });
+  for (const pb::Roofs& roofs : all_roofs) AddRoofs(roofs, facts);
   const pb::Run& run = capture.run;
   const pb::Settings& settings = run.settings();
   facts.push_back(
@@ -73,7 +79,8 @@ std::vector<Section> MachineSections(const std::vector<Capture>& captures) {
   std::vector<Section> sections;
   std::set<std::string> seen;
   for (const Capture& capture : captures) {
-    Section section{"Machine of " + capture.path, MachineFacts(capture)};
+    Section section{"Machine of " + std::filesystem::path(capture.path).filename().string(),
+                    MachineFacts(capture)};
     std::string key;
     for (const Fact& fact : section.facts) key += fact.text;
     if (!seen.insert(key).second) continue;

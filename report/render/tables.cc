@@ -6,11 +6,13 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 
 #include "core/names.h"
 #include "core/text.h"
 #include "report/kernel_names.h"
 #include "report/render/conclusions.h"
+#include "report/thresholds.h"
 
 namespace fftprof {
 namespace {
@@ -40,8 +42,11 @@ Table Tabulate(Table table, const std::vector<const Item*>& items,
       table.rows[i].push_back(std::move(cells[i]));
     }
   }
-  // A column of names alone is no table.
-  if (table.header.size() < 2) table.rows.clear();
+  // A name alone is no row.
+  std::erase_if(table.rows, [](const std::vector<Cell>& row) {
+    return row.size() < 2 || std::all_of(row.begin() + 1, row.end(),
+                                         [](const Cell& cell) { return cell.text == "-"; });
+  });
   return table;
 }
 
@@ -60,10 +65,12 @@ Cell Formatted(std::optional<double> value, std::string (*format)(double)) {
 Cell Time(std::optional<double> microseconds) { return Formatted(microseconds, FormatTime); }
 Cell Count(int64_t count) { return {absl::StrCat(count), static_cast<double>(count)}; }
 
-Cell BoundCell(const Verdict* verdict) {
+Cell BoundCell(const Verdict* verdict, bool narrow = false) {
   if (verdict == nullptr) return {};
   const bool close = verdict->close && verdict->bound != Bound::kUnknown;
-  return {.text = absl::StrCat(Label(verdict->bound), close ? " ~" : ""), .bound = verdict->bound};
+  const bool shorten = narrow && verdict->bound == Bound::kMemoryBandwidth;
+  return {.text = absl::StrCat(shorten ? "bandwidth" : Label(verdict->bound), close ? " ~" : ""),
+          .bound = verdict->bound};
 }
 
 Cell SpeedupCell(const ProblemResult& result, pb::Scenario scenario) {
@@ -79,13 +86,12 @@ struct NamedSeries {
 };
 
 // `axis` empty: each family's main series.
-std::vector<NamedSeries> SeriesOf(const DeviceResults& device, std::optional<Axis> axis) {
+std::vector<NamedSeries> SeriesOf(const std::vector<Family>& families, std::optional<Axis> axis) {
   std::vector<NamedSeries> all;
-  for (const Family& family : device.families) {
+  for (const Family& family : families) {
     const std::vector<Series>& along = axis == Axis::kSize ? family.by_size : family.by_batch;
     for (const Series& series : axis ? along : family.main_series()) {
-      all.push_back({device.families.size() == 1 ? series.label : family.name + ", " + series.label,
-                     &series});
+      all.push_back({NameOf(families, family, series), &series});
     }
   }
   return all;
@@ -148,7 +154,7 @@ Table ProblemsTable(const DeviceResults& device, size_t first_detail, bool narro
   });
   std::vector<Column<ProblemResult>> columns = {
       {"Problem", 'l', [&](R r) { return Cell{.text = r.name(), .detail = first_detail++}; }},
-      {"bound", 'l', [](R r) { return BoundCell(&r.resident_verdict); }},
+      {"bound", 'l', [&](R r) { return BoundCell(&r.resident_verdict, narrow && raced); }},
       {"call", 'r', [](R r) { return Time(r.resident.wall_us); }},
       {"kernels", 'r',
        [&](R r) {
@@ -170,7 +176,8 @@ Table ProblemsTable(const DeviceResults& device, size_t first_detail, bool narro
                                             r.traffic.roof_share}
                                      : Cell{};
        }},
-      {"from host", 'l', [](R r) { return BoundCell(r.VerdictOf(pb::SCENARIO_ROUND_TRIP)); }},
+      {"from host", 'l',
+       [&](R r) { return BoundCell(r.VerdictOf(pb::SCENARIO_ROUND_TRIP), narrow && raced); }},
       {"FFTW", 'r', [&](R r) {
          return wide(r.cpu ? Cell{FormatTime(r.cpu->cpu_us) + (r.cpu->extrapolated_from ? "*" : ""),
                                   r.cpu->cpu_us}
@@ -200,15 +207,15 @@ Table ProblemsTable(const DeviceResults& device, size_t first_detail, bool narro
 
 Table RegimesTable(const DeviceResults& device) {
   using N = const NamedSeries&;
-  const std::vector<NamedSeries> all = SeriesOf(device, std::nullopt);
+  const std::vector<NamedSeries> all = SeriesOf(device.families, std::nullopt);
   return Tabulate<NamedSeries>(
       {.title = "Where regimes change"}, Pointers(all),
       {{"Series", 'l', [](N n) { return Cell{n.name}; }},
        {"latency-bound up to", 'r',
         [](N n) { return PositionCell(*n.series, FindRegimes(*n.series).last_latency); }},
-       {device.results.front()->on_gpu() ? "leaves L2 at" : "leaves the cache at (modelled)", 'r',
+       {device.results.front()->on_gpu() ? "out of L2 at" : "out of the cache at (modelled)", 'r',
         [](N n) { return PositionCell(*n.series, FindRegimes(*n.series).leaves_cache); }},
-       {"adds a pass at", 'l', [](N n) {
+       {"one more pass at", 'l', [](N n) {
           return Cell{absl::StrJoin(
               FindRegimes(*n.series).added_passes, ", ",
               [&](std::string* out, auto* result) { out->append(n.series->Position(*result)); })};
@@ -216,27 +223,33 @@ Table RegimesTable(const DeviceResults& device) {
 }
 
 Table BreakEvenTable(const DeviceResults& device, Axis axis) {
-  const std::vector<NamedSeries> all = SeriesOf(device, axis);
+  const std::vector<NamedSeries> all = SeriesOf(device.raced, axis);
   std::vector<Column<NamedSeries>> columns = {
       {"Series", 'l', [](const NamedSeries& n) { return Cell{n.name}; }}};
   for (const pb::Scenario scenario : kRacedScenarios) {
-    columns.push_back({Whereabouts(scenario), 'l', [scenario](const NamedSeries& n) {
-                         const BreakEven break_even = FindBreakEven(*n.series, scenario);
-                         const std::optional<int64_t> calls = CallsToRepay(break_even, scenario);
-                         return Cell{absl::StrCat(DescribeBreakEven(*n.series, break_even),
-                                                  calls ? absl::StrCat(" (", *calls, ")") : "")};
-                       }});
+    columns.push_back(
+        {Whereabouts(scenario), 'l', [scenario](const NamedSeries& n) {
+           const BreakEven break_even = FindBreakEven(*n.series, scenario);
+           const std::optional<int64_t> calls = CallsToRepay(break_even, scenario);
+           return Cell{absl::StrCat(absl::StrReplaceAll(DescribeBreakEven(*n.series, break_even),
+                                                        {{"size ", ""}, {"batch ", ""}}),
+                                    calls ? absl::StrCat(" (", *calls, ")") : "")};
+         }});
   }
-  return Tabulate({.title = axis == Axis::kSize ? "From which size the GPU beats FFTW"
-                                                : "From which batch the GPU beats FFTW",
-                   .caption = "In brackets: the calls that repay the GPU's set-up there. Ties are "
-                              "not counted as wins."},
-                  Pointers(all), columns);
+  return Tabulate(
+      {.title = axis == Axis::kSize ? "From which size the GPU beats FFTW"
+                                    : "From which batch the GPU beats FFTW",
+       .caption = absl::StrCat(
+           "In brackets: the calls that repay the GPU's set-up there. A tie is within ",
+           FormatRatio(threshold::kTie), ", or ", FormatRatio(threshold::kEstimatedPlanHandicap),
+           " where FFTW had no time to measure plans.")},
+      Pointers(all), columns);
 }
 
 Table BatchingTable(const DeviceResults& device) {
-  Results looped = device.results;
-  std::erase_if(looped, [](auto* result) { return !result->BatchingGain(); });
+  const Results looped = Filter(device.results, [](const ProblemResult& result) {
+    return result.BatchingGain().has_value();
+  });
   using R = const ProblemResult&;
   const auto loop = [](R r) { return r.Find(pb::SCENARIO_LOOP); };
   return Tabulate<ProblemResult>(

@@ -14,6 +14,8 @@
 namespace fftprof {
 namespace {
 
+constexpr size_t kNarrowestWrap = 20;
+
 // Words, with each number joined to its unit so that no line break parts them.
 std::vector<std::string> Words(absl::string_view text) {
   constexpr std::array<absl::string_view, 12> kUnits = {"ns", "us", "ms", "s",    "B",     "kB",
@@ -87,7 +89,8 @@ void TerminalWriter::Table(const std::vector<Row>& rows, absl::string_view align
     const size_t last_start = line.size() - row.back().size();
     if (&row == &rows.front()) {
       Heading(line);
-    } else if (alignment.back() == 'l' && line.size() > width && last_start < width / 2) {
+    } else if (alignment.back() == 'l' && line.size() > width &&
+               last_start + kNarrowestWrap <= width) {
       const TerminalStyle style = std::exchange(style_, {style_.width, false});
       Paragraph(line.substr(0, last_start), row.back(), last_start);
       style_ = style;
