@@ -139,7 +139,8 @@ class KernelJudge {
             unit->share - share < threshold::kCloseMargin
                 ? std::optional<std::string>("memory is nearly as busy")
                 : std::nullopt);
-    } else if (share >= (near_flop_roof ? threshold::kNearRoof : threshold::kBusy)) {
+    } else if (share >= (near_flop_roof || traffic_.partly_cached ? threshold::kNearRoof
+                                                                  : threshold::kBusy)) {
       Enter(Bound::kMemoryBandwidth, time_us, Moves(group) + ".", MemoryDoubt(share, unit));
     } else if (near_flop_roof) {
       Enter(Bound::kCompute, time_us, absl::StrCat(*near_flop_roof, ". ", Moves(group), "."));
@@ -161,6 +162,9 @@ class KernelJudge {
   }
 
   std::string WhatIsOpen(const std::optional<BusiestUnit>& unit) const {
+    if (traffic_.partly_cached) {
+      return "but L2 serves an unknown part of that. Counters would show the true bytes.";
+    }
     if (traffic_.source == ByteSource::kModel) {
       return "which does not show a bandwidth limit. Counters would show the true bytes and how "
              "busy the arithmetic units are.";

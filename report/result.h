@@ -59,7 +59,9 @@ struct Traffic {
   bool lower_bound = false;
   // The model cannot tell how much of the data the cache holds.
   bool partly_cached = false;
-  double passes = 0;  // dram_bytes over minimum_bytes.
+  // dram_bytes over minimum_bytes. Unknown for a call so small that the count is mostly of other
+  // traffic.
+  std::optional<double> passes;
   double dram_gbs = 0;
 
   // The memory level that serves the call: DRAM, or the cache when the data stays there.

@@ -123,7 +123,9 @@ void PlaceOnRoofline(ProblemResult& result) {
   const auto per_ns = [&](double amount) {
     return result.resident.kernel_us > 0 ? amount / result.resident.kernel_us / 1e3 : 0;
   };
-  traffic.passes = traffic.dram_bytes / traffic.minimum_bytes;
+  if (!traffic.in_cache || traffic.dram_bytes < threshold::kMostlyCached * traffic.moved_bytes) {
+    traffic.passes = traffic.dram_bytes / traffic.minimum_bytes;
+  }
   traffic.dram_gbs = per_ns(traffic.dram_bytes);
   traffic.level_bytes = traffic.in_cache ? traffic.moved_bytes : traffic.dram_bytes;
   traffic.level_gbs = per_ns(traffic.level_bytes);

@@ -27,6 +27,29 @@ const char* Initial(Bound bound) {
   return kInitials.at(static_cast<size_t>(bound));
 }
 
+// Batches that round to one row share its cell, each bound in proportion.
+void DrawCell(const Results& results, pb::Scenario scenario, Point corner, Point size,
+              Canvas& canvas) {
+  std::map<Bound, Results> by_bound;
+  for (const ProblemResult* result : results)
+    by_bound[result->VerdictOf(scenario)->bound].push_back(result);
+  for (const auto& [bound, alike] : by_bound) {
+    const ProblemResult& first = *alike.front();
+    const ScenarioResult* measured = first.Find(scenario);
+    const double width =
+        size.x * static_cast<double>(alike.size()) / static_cast<double>(results.size());
+    canvas.Box(
+        corner, width, size.y, ClassOf(bound),
+        absl::StrCat(first.name(), ": ", Label(bound), ", ",
+                     FormatTime((measured == nullptr ? first.resident : measured->time).wall_us),
+                     alike.size() > 1 ? absl::StrCat("; and ", alike.size() - 1, " more") : ""));
+    if (width >= 10)
+      canvas.Text({corner.x + width / 2, corner.y + size.y / 2}, Initial(bound), Anchor::kMiddle,
+                  "on");
+    corner.x += width;
+  }
+}
+
 }  // namespace
 
 std::optional<Chart> BoundMapChart(const Family& family, pb::Scenario scenario) {
@@ -67,21 +90,15 @@ std::optional<Chart> BoundMapChart(const Family& family, pb::Scenario scenario) 
                 {kLeft + width * static_cast<double>(columns.size()), y + height / 2}, "grid");
     canvas.Text({kLeft - 5, y + height / 2}, ShortCount(batch), Anchor::kEnd, "soft");
   }
-  const double gap = width > 5 ? 1 : 0;
+  std::map<std::pair<size_t, int64_t>, Results> cells;
   size_t column = 0;
   for (const ProblemResult* result : members) {
     if (*columns[column] != result->problem.shape) ++column;
-    const Bound bound = result->VerdictOf(scenario)->bound;
-    const Point corner{kLeft + width * static_cast<double>(column),
-                       rows[row_key(result->problem.batch)]};
-    const ScenarioResult* measured = result->Find(scenario);
-    canvas.Box(corner, std::max(width - gap, 0.5), height - 1, ClassOf(bound),
-               absl::StrCat(
-                   result->name(), ": ", Label(bound), ", ",
-                   FormatTime((measured == nullptr ? result->resident : measured->time).wall_us)));
-    if (width >= 11)
-      canvas.Text({corner.x + (width - gap) / 2, corner.y + (height - 1) / 2}, Initial(bound),
-                  Anchor::kMiddle, "on");
+    cells[{column, row_key(result->problem.batch)}].push_back(result);
+  }
+  for (const auto& [at, results] : cells) {
+    DrawCell(results, scenario, {kLeft + width * static_cast<double>(at.first), rows[at.second]},
+             {width > 5 ? width - 1 : std::max(width, 0.5), height - 1}, canvas);
   }
 
   double longest = 0;

@@ -1,5 +1,7 @@
 #include "report/render/json.h"
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <nlohmann/json.hpp>
 
 #include "core/conditions.h"
@@ -32,6 +34,11 @@ Json ArrayOf(const Range& items, Convert convert) {
   Json array = Json::array();
   for (const auto& item : items) array.push_back(convert(item));
   return array;
+}
+
+std::string Dump(const Json& json, size_t depth) {
+  return absl::StrReplaceAll(json.dump(2, ' ', false, Json::error_handler_t::replace),
+                             {{"\n", "\n" + std::string(2 * depth, ' ')}});
 }
 
 Json ScenarioName(int scenario) { return Name(static_cast<pb::Scenario>(scenario)); }
@@ -154,14 +161,12 @@ Json ScenarioJson(const ProblemResult& result, const ScenarioResult& scenario) {
 
 Json TrafficJson(const ProblemResult& result) {
   const Traffic& traffic = result.traffic;
-  Json json = {{"bytes_source", Name(traffic.source)},
-               {"minimum_bytes", traffic.minimum_bytes},
-               {"model_bytes", traffic.moved_bytes},
-               {"dram_bytes", traffic.dram_bytes},
-               {"passes", traffic.passes},
-               {"dram_gbs", traffic.dram_gbs},
-               {"memory_level", result.level()},
+  Json json = {{"bytes_source", Name(traffic.source)}, {"minimum_bytes", traffic.minimum_bytes},
+               {"model_bytes", traffic.moved_bytes},   {"dram_bytes", traffic.dram_bytes},
+
+               {"dram_gbs", traffic.dram_gbs},         {"memory_level", result.level()},
                {"level_gbs", traffic.level_gbs}};
+  Put(json, "passes", traffic.passes);
   Put(json, "level_roof_gbs", traffic.level_roof_gbs);
   Put(json, "roof_share", traffic.roof_share);
   json["nominal_gflops"] = traffic.gflops;
@@ -284,12 +289,19 @@ Json AllSeriesJson(const Analysis& analysis, std::vector<Family> DeviceResults::
 }  // namespace
 
 std::string RenderJson(const Analysis& analysis) {
-  const Json json = {{"captures", ArrayOf(analysis.captures(), CaptureJson)},
-                     {"results", ArrayOf(analysis.results(), ResultJson)},
-                     {"regimes", AllSeriesJson(analysis, &DeviceResults::families, AddRegimes)},
-                     {"break_even", AllSeriesJson(analysis, &DeviceResults::raced, AddBreakEvens)},
-                     {"warnings", analysis.warnings()}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  // Results are dumped one by one, since a tree of them all takes several times their text's
+  // memory.
+  std::string text = "{\n  \"captures\": " + Dump(ArrayOf(analysis.captures(), CaptureJson), 1) +
+                     ",\n  \"results\": [";
+  for (const ProblemResult& result : analysis.results()) {
+    absl::StrAppend(&text, text.back() == '[' ? "\n    " : ",\n    ", Dump(ResultJson(result), 2));
+  }
+  absl::StrAppend(&text, "\n  ],\n  \"regimes\": ",
+                  Dump(AllSeriesJson(analysis, &DeviceResults::families, AddRegimes), 1),
+                  ",\n  \"break_even\": ",
+                  Dump(AllSeriesJson(analysis, &DeviceResults::raced, AddBreakEvens), 1),
+                  ",\n  \"warnings\": ", Dump(analysis.warnings(), 1), "\n}\n");
+  return text;
 }
 
 }  // namespace fftprof

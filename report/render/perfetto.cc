@@ -12,7 +12,15 @@
 namespace fftprof {
 namespace {
 
-using Json = nlohmann::json;
+// Events are formatted directly, since building each as a JSON object takes several times as long.
+std::string Quoted(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string Microseconds(int64_t nanoseconds) {
+  return absl::StrCat(nanoseconds < 0 ? "-" : "", std::abs(nanoseconds) / 1000, ".",
+                      absl::Dec(std::abs(nanoseconds) % 1000, absl::kZeroPad3));
+}
 
 enum Track { kRanges = 1, kLaunches, kCopies, kKernels };
 constexpr std::array kTrackNames = {"NVTX ranges", "Launch calls", "Copies", "Kernels"};
@@ -25,11 +33,9 @@ class Timeline {
   void BeginDevice(const std::string& name) {
     ++process_;
     now_ns_ = 0;
-    Emit({{"ph", "M"}, {"name", "process_name"}, {"args", {{"name", name}}}}, kRanges);
-    for (const Track track : {kRanges, kLaunches, kCopies, kKernels}) {
-      Emit({{"ph", "M"}, {"name", "thread_name"}, {"args", {{"name", kTrackNames.at(track - 1)}}}},
-           track);
-    }
+    NameTrack(kRanges, "process_name", name);
+    for (const Track track : {kRanges, kLaunches, kCopies, kKernels})
+      NameTrack(track, "thread_name", kTrackNames.at(track - 1));
   }
 
   void AddProblem(const ProblemResult& result) {
@@ -41,11 +47,11 @@ class Timeline {
     // Without a trace there is still the call's length.
     if (!result.kernels) {
       const auto length_ns = static_cast<int64_t>(std::min(result.resident.wall_us * 1e3, 1e13));
-      Slice(kRanges, "resident (median, not traced)", now_ns_, now_ns_ + length_ns, Json::object());
+      Slice(kRanges, "resident (median, not traced)", now_ns_, now_ns_ + length_ns);
       now_ns_ += length_ns + kGapNs;
     }
     Slice(kRanges, result.name(), start_ns, now_ns_,
-          {{"bound", Name(result.resident_verdict.bound)}});
+          absl::StrCat(R"("bound":)", Quoted(Name(result.resident_verdict.bound))));
     now_ns_ += kGapNs;
   }
 
@@ -54,53 +60,46 @@ class Timeline {
   }
 
  private:
-  void Emit(Json event, Track track) {
-    event["pid"] = process_;
-    event["tid"] = track;
-    absl::StrAppend(&events_, events_.empty() ? "\n" : ",\n",
-                    event.dump(-1, ' ', false, Json::error_handler_t::replace));
+  template <typename... Fields>
+  void Emit(Track track, const char* phase, const Fields&... fields) {
+    absl::StrAppend(&events_, events_.empty() ? "\n" : ",\n", R"({"ph":")", phase, R"(","pid":)",
+                    process_, R"(,"tid":)", static_cast<int>(track), ",", fields..., "}");
   }
 
-  static double Microseconds(int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; }
+  void NameTrack(Track track, const char* kind, const std::string& name) {
+    Emit(track, "M", R"("name":")", kind, R"(","args":{"name":)", Quoted(name), "}");
+  }
 
+  // `arguments` are the members of a JSON object.
   void Slice(Track track, const std::string& name, int64_t start_ns, int64_t end_ns,
-             Json arguments) {
-    Emit({{"ph", "X"},
-          {"name", name},
-          {"cat", kTrackNames.at(track - 1)},
-          {"ts", Microseconds(start_ns)},
-          {"dur", Microseconds(end_ns - start_ns)},
-          {"args", std::move(arguments)}},
-         track);
+             const std::string& arguments = "") {
+    Emit(track, "X", R"("name":)", Quoted(name), R"(,"cat":")", kTrackNames.at(track - 1),
+         R"(","ts":)", Microseconds(start_ns), R"(,"dur":)", Microseconds(end_ns - start_ns),
+         R"(,"args":{)", arguments, "}");
   }
 
-  // An arrow from a launch to its work, tied to the middle of each.
+  // An arrow from a launch to its work, tied to a time within each.
   void Arrow(Track to, int64_t from_ns, int64_t to_ns) {
     if (to_ns <= from_ns) return;
-    Json arrow = {{"ph", "s"},
-                  {"name", "launch"},
-                  {"cat", "launch"},
-                  {"id", ++arrows_},
-                  {"ts", Microseconds(from_ns)}};
-    Emit(arrow, kLaunches);
-    arrow.update({{"ph", "f"}, {"bp", "e"}, {"ts", Microseconds(to_ns)}});
-    Emit(arrow, to);
+    const std::string arrow =
+        absl::StrCat(R"("name":"launch","cat":"launch","id":)", ++arrows_, R"(,"ts":)");
+    Emit(kLaunches, "s", arrow, Microseconds(from_ns));
+    Emit(to, "f", arrow, Microseconds(to_ns), R"(,"bp":"e")");
   }
 
   void AddCall(const pb::Timing& timing, const pb::TracedCall& call) {
-    Slice(kRanges, Name(timing.scenario()), now_ns_, now_ns_ + call.duration_ns(), Json::object());
+    Slice(kRanges, Name(timing.scenario()), now_ns_, now_ns_ + call.duration_ns());
     for (const pb::Operation& operation : call.operations()) {
       const bool is_kernel = operation.kind() == pb::Operation::KIND_KERNEL;
-      Json arguments = {{"bytes", operation.bytes()}};
+      std::string arguments = absl::StrCat(R"("bytes":)", operation.bytes());
       if (is_kernel) {
         const pb::Kernel& kernel = timing.trace().kernels(static_cast<int>(operation.kernel()));
-        arguments = {{"mangled_name", kernel.name()},
-                     {"blocks", kernel.blocks()},
-                     {"threads_per_block", kernel.threads_per_block()}};
+        arguments = absl::StrCat(R"("blocks":)", kernel.blocks(), R"(,"threads_per_block":)",
+                                 kernel.threads_per_block());
       }
       const std::string name = OperationName(timing.trace(), operation);
       Slice(kLaunches, "launch " + name, now_ns_ + operation.launch_start_ns(),
-            now_ns_ + operation.launch_end_ns(), Json::object());
+            now_ns_ + operation.launch_end_ns());
       Slice(is_kernel ? kKernels : kCopies, name, now_ns_ + operation.start_ns(),
             now_ns_ + operation.end_ns(), arguments);
       Arrow(is_kernel ? kKernels : kCopies, now_ns_ + operation.launch_start_ns() + 1,

@@ -19,7 +19,7 @@ Fact TrafficFact(const ProblemResult& result) {
   std::string text = traffic.in_cache ? absl::StrCat(dram, ", as the data stays in ",
                                                      result.level(), "; there, a modelled ",
                                                      FormatBytes(traffic.level_bytes), " at ")
-                                      : absl::StrFormat("%s, %.1f passes, ", dram, traffic.passes);
+                                      : absl::StrFormat("%s, %.1f passes, ", dram, *traffic.passes);
   absl::StrAppend(&text, FormatBandwidth(traffic.level_gbs));
   if (traffic.roof_share) {
     absl::StrAppend(&text, ": ", FormatPercent(*traffic.roof_share), " of the ",

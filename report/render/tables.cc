@@ -163,8 +163,8 @@ Table ProblemsTable(const DeviceResults& device, size_t first_detail, bool narro
       {"passes", 'r',
        [](R r) {
          return Cell{r.traffic.in_cache ? absl::StrCat("in ", r.level())
-                                        : absl::StrFormat("%.1f", r.traffic.passes),
-                     r.traffic.passes};
+                                        : absl::StrFormat("%.1f", *r.traffic.passes),
+                     r.traffic.passes.value_or(0)};
        }},
       {"GB/s", 'r',
        [&](R r) {
