@@ -1,6 +1,10 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/check)
+
+add_executable(inflate_capture inflate_capture.cc)
+target_link_libraries(inflate_capture PRIVATE core)
+
 if(FFTPROF_HAVE_CUDA)
   add_executable(plain_cufft plain_cufft.cc)
   target_link_libraries(plain_cufft PRIVATE workloads_cuda)
-  set_target_properties(plain_cufft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/check)
   install(TARGETS plain_cufft DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
 endif()

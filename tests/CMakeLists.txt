@@ -5,16 +5,39 @@ include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/check)
 add_compile_options(-O0)
 
-add_library(test_support STATIC support/checks.cc)
+add_library(fake_nvml MODULE support/fake_nvml.cc)
+add_executable(fake_gpu_worker support/fake_gpu_worker.cc)
+target_link_libraries(fake_gpu_worker PRIVATE profiler)
+
+add_library(test_support STATIC support/checks.cc support/fixtures.cc support/shell.cc)
+target_compile_definitions(test_support PUBLIC
+  FFTPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FFTPROF_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  FFTPROF_CMAKE="${CMAKE_COMMAND}" FFTPROF_FAKE_NVML="$<TARGET_FILE:fake_nvml>"
+  FFTPROF_FAKE_GPU_WORKER="$<TARGET_FILE:fake_gpu_worker>")
 target_link_libraries(test_support PUBLIC profiler report GTest::gmock GTest::gtest_main)
 
 function(fftprof_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LIBRARIES;PROPERTIES")
   add_executable(${name} ${test_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE test_support ${test_LIBRARIES})
-  add_dependencies(${name} fftprof)
+  add_dependencies(${name} fftprof fake_gpu_worker fake_nvml)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ${test_PROPERTIES})
 endfunction()
 
+fftprof_test(core_tests
+  core/capture_test.cc core/problem_test.cc core/sweep_plan_test.cc core/text_test.cc)
+fftprof_test(workloads_tests workloads/fftw_test.cc workloads/host_info_test.cc
+  LIBRARIES workloads_fftw)
+fftprof_test(profiler_tests
+  profiler/activity_test.cc profiler/budget_test.cc profiler/machine_test.cc
+  profiler/sampler_test.cc)
+if(FFTPROF_HAVE_CUDA AND EXISTS ${CUPTI_INCLUDE_DIR}/cupti_range_profiler.h)
+  fftprof_test(cupti_tests profiler/metric_set_test.cc LIBRARIES profiler_cuda)
+endif()
+fftprof_test(report_tests
+  browser/page_test.cc report/findings_test.cc report/formats_test.cc report/sweep_test.cc
+  report/verdict_test.cc
+  LIBRARIES nlohmann_json::nlohmann_json)
+fftprof_test(cli_tests cli/report_test.cc cli/run_test.cc cli/sweep_test.cc)
 fftprof_test(gpu_tests gpu/gpu_test.cc PROPERTIES RUN_SERIAL ON)
 install(TARGETS gpu_tests DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)

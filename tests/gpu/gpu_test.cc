@@ -135,7 +135,7 @@ TEST_F(GpuTest, EachBoundIsFoundWithAndWithoutCounters) {
     const ProblemResult& large = Measure(Streaming("c2c-f32-512"));
     EXPECT_EQ(large.scenarios[0].verdict.bound, Bound::kMemoryBandwidth);
     EXPECT_EQ(large.scenarios[1].verdict.bound, Bound::kTransfer);
-    EXPECT_NEAR(large.traffic.passes, 1, 0.03);
+    EXPECT_NEAR(large.traffic.passes.value(), 1, 0.03);
     const ProblemResult& prime = Measure(Streaming("c2c-f32-113"));
     EXPECT_EQ(prime.scenarios[0].verdict.bound, Bound::kCompute);
     EXPECT_THAT(prime.scenarios[0].finding_codes, Contains("awkward_size"));

@@ -1,0 +1,120 @@
+#include "core/sweep_plan.h"
+
+#include <absl/strings/str_join.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/ranges.h"
+#include "core/spelling.h"
+#include "tests/support/checks.h"
+
+namespace fftprof {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::Each;
+using testing::ElementsAre;
+using testing::IsSupersetOf;
+using testing::SizeIs;
+
+std::string Expand(const std::string& list) {
+  return absl::StrJoin(
+      Must(ParseShapeList(list, "size")), " ",
+      [](std::string* out, const Shape& shape) { out->append(SpellShape(shape)); });
+}
+
+std::vector<std::string> Plan(const SweepRequest& request) {
+  const pb::Sweep sweep = Must(PlanSweep(request));
+  return {sweep.problems().begin(), sweep.problems().end()};
+}
+
+TEST(Ranges, DoubleOrStep) {
+  EXPECT_EQ(Expand("2^6..2^8,1000"), "64 128 256 1000");
+  EXPECT_EQ(Expand("3..20"), "3 6 12");
+  EXPECT_EQ(Expand("100..500+200"), "100 300 500");
+  EXPECT_EQ(Expand("8x16..32x32"), "8x16 16x32");
+  EXPECT_EQ(Expand("2^62..9223372036854775807"), "4611686018427387904");
+}
+
+TEST(Ranges, AreRefusedWithTheCause) {
+  for (const auto& [text, cause] : {std::pair{"1..2^60+1", "at most 100000"},
+                                    {"8..4", "backwards"},
+                                    {"8..64+0", "zero"},
+                                    {"8..64x64", "different dimensions"},
+                                    {"1,048,576", "thousands"},
+                                    {"8,,16", "not a whole number"}}) {
+    EXPECT_TRUE(IsRefused(ParseShapeList(text, "size").status(), cause)) << text;
+  }
+}
+
+TEST(Plans, CombineEveryListAndHoldEachProblemOnce) {
+  EXPECT_THAT(
+      Plan({.entries = {Shape{8}, Shape{8}, Must(ParseProblemSpec("c2r-f64-6-b7"))},
+            .batches = {1, 4},
+            .types = {TransformType::kC2C, TransformType::kR2C}}),
+      ElementsAre("c2c-f32-8-b1", "c2c-f32-8-b4", "r2c-f32-8-b1", "r2c-f32-8-b4", "c2r-f64-6-b7"));
+}
+
+TEST(Plans, ShrinkTheBatchToKeepATotal) {
+  EXPECT_THAT(Plan({.entries = {Shape{8}, Shape{100}, Shape{64, 64}}, .total_elements = 1024}),
+              ElementsAre("c2c-f32-8-b128", "c2c-f32-100-b10", "c2c-f32-64x64-b1"));
+}
+
+TEST(Plans, KeepAnImpossibleProblemUnlessAllAre) {
+  SweepRequest request{.entries = {Shape{1000}}, .precisions = {Precision::kF16}};
+  EXPECT_TRUE(IsRefused(PlanSweep(request).status(), "power of two"));
+  request.entries.emplace_back(Shape{1024});
+  EXPECT_THAT(Plan(request), ElementsAre("c2c-f16-1000-b1", "c2c-f16-1024-b1"));
+}
+
+TEST(Plans, AreRefusedWhenTheProductIsTooLong) {
+  const SweepRequest request{.entries = std::vector<ListEntry>(90'000, Shape{8}),
+                             .batches = std::vector<int64_t>(90'000, 1)};
+  EXPECT_TRUE(IsRefused(PlanSweep(request).status(), "8100000000 problems"));
+}
+
+TEST(Plans, TheSurveyVariesSizeBatchAndFactors) {
+  EXPECT_THAT(Plan({}), IsSupersetOf({"c2c-f32-64-b1", "c2c-f32-64-b4096", "c2c-f32-16777216-b1",
+                                      "c2c-f32-127-b132104"}));
+}
+
+TEST(Presets, AreWhatTheirNamesSay) {
+  for (const Shape& shape : Must(PresetShapes("pow2"))) EXPECT_TRUE(IsPowerOfTwo(shape[0]));
+  for (const Shape& shape : Must(PresetShapes("smooth"))) EXPECT_LE(LargestFactor(shape[0]), 7);
+  for (const Shape& shape : Must(PresetShapes("primes")))
+    EXPECT_EQ(LargestFactor(shape[0]), shape[0]);
+  EXPECT_THAT(Must(PresetShapes("images")), AllOf(Each(SizeIs(2)), Contains(Shape{1080, 1920})));
+  EXPECT_TRUE(IsRefused(PresetShapes("all").status(), "pow2, smooth"));
+}
+
+TEST(Lists, ReadTheSameHoweverTheyWereSaved) {
+  using std::string_literals::operator""s;
+  for (const std::string& file : {"32\n8x16\n"s, "32\r\n8X16"s, "32\r8,16\r"s,
+                                  "\xEF\xBB\xBF# sizes\n\n  32  # small\n\n8 x 16\n"s,
+                                  "size;\n\"32\";\n8;16\n;\n"s, "32\t\n8\t16\n"s,
+                                  "\xFF\xFE"
+                                  "3\0"
+                                  "2\0\n\0"
+                                  "8\0x\0"
+                                  "1\0"
+                                  "6\0"s,
+                                  "c2c-f32-32\nC2C-F32-8X16-B1\n"s}) {
+    EXPECT_THAT(Plan({.entries = Must(ParseProblemList(file))}),
+                ElementsAre("c2c-f32-32-b1", "c2c-f32-8x16-b1"))
+        << file;
+  }
+}
+
+TEST(Lists, NameTheLineAtFault) {
+  for (const auto& [file, cause] : {std::pair{"32\n\n0\n", "line 3: size '0' is zero"},
+                                    {"1,048,576\n", "thousands"},
+                                    {"32\n8 16\n", "line 2"},
+                                    {"# nothing\n", "no problem"},
+                                    {"32\nc2c-f31-8\n", "line 2: problem"}}) {
+    EXPECT_TRUE(IsRefused(ParseProblemList(file).status(), cause)) << file;
+  }
+}
+
+}  // namespace
+}  // namespace fftprof

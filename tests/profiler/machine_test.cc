@@ -1,0 +1,75 @@
+#include <filesystem>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/conditions.h"
+#include "core/spelling.h"
+#include "profiler/jit_cache.h"
+#include "profiler/nvml.h"
+#include "profiler/roof_cache.h"
+#include "tests/support/checks.h"
+#include "tests/support/fixtures.h"
+
+namespace fftprof {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(Nvml, SeesThrottlingAndOthersThroughOlderFunctions) {
+  const Nvml nvml("GPU-1", FFTPROF_FAKE_NVML);
+  const pb::Conditions conditions = nvml.ReadConditions();
+  EXPECT_EQ(nvml.DriverVersion(), "525.60");
+  EXPECT_THAT(ThrottleCauses(conditions), ElementsAre("temperature"));
+  EXPECT_EQ(conditions.other_processes(), 2);
+  EXPECT_FALSE(conditions.has_sm_clock_mhz());
+}
+
+TEST(Nvml, TellsNothingWithoutTheLibraryOrTheDevice) {
+  EXPECT_EQ(Nvml("GPU-1", "libabsent.so").ReadConditions().ByteSizeLong(), 0);
+  EXPECT_EQ(Nvml("GPU-2", FFTPROF_FAKE_NVML).ReadConditions().ByteSizeLong(), 0);
+}
+
+class RoofCache : public testing::Test {
+ protected:
+  Scratch scratch_;
+  ScopedVariable cache_{"FFTPROF_CACHE_DIR", scratch_.root()};
+  Capture capture_ = Fixture("h100-large");
+  std::string key_ = RoofKey(*capture_.gpu, "node1");
+};
+
+TEST_F(RoofCache, ServesOnlyTheSameGpuDriverAndHost) {
+  Must(StoreRoofs(key_, capture_.roofs[0]));
+  EXPECT_EQ(LoadRoofs(key_).value().dram_gbs(), capture_.roofs[0].dram_gbs());
+  EXPECT_FALSE(LoadRoofs(RoofKey(*capture_.gpu, "node2")));
+  capture_.gpu->set_driver_version("600");
+  EXPECT_FALSE(LoadRoofs(RoofKey(*capture_.gpu, "node1")));
+}
+
+TEST_F(RoofCache, ForgetsADamagedEntry) {
+  Must(StoreRoofs(key_, capture_.roofs[0]));
+  const std::string name = std::filesystem::directory_iterator(scratch_.root())->path().filename();
+  std::string entry = scratch_.Read(name);
+  entry[entry.size() - 40] ^= 1;
+  scratch_.Write(name, entry);
+  EXPECT_FALSE(LoadRoofs(key_));
+}
+
+TEST_F(RoofCache, KeepsNothingFromASharedGpu) {
+  capture_.roofs[0].mutable_conditions()->set_other_processes(1);
+  Must(StoreRoofs(key_, capture_.roofs[0]));
+  EXPECT_FALSE(LoadRoofs(key_));
+}
+
+TEST(JitCache, IsColdWhenPlanningAddsAFile) {
+  const Scratch scratch;
+  const ScopedVariable path("CUDA_CACHE_PATH", scratch.root());
+  const JitCacheWatch watch;
+  scratch.Write("index", "touched");
+  EXPECT_EQ(watch.State(), pb::FirstCall::CACHE_WARM);
+  scratch.Write("a/b/kernel", "code");
+  EXPECT_EQ(watch.State(), pb::FirstCall::CACHE_COLD);
+}
+
+}  // namespace
+}  // namespace fftprof

@@ -1,0 +1,47 @@
+#include "tests/support/fixtures.h"
+
+#include <stdexcept>
+
+#include "tests/support/checks.h"
+
+namespace fftprof {
+
+std::string FixturePath(const std::string& name) {
+  return FFTPROF_SOURCE_DIR "/tests/fixtures/v1/" + name + ".fftprof";
+}
+
+Capture Fixture(const std::string& name) { return Must(ReadCapture(FixturePath(name))); }
+
+std::unique_ptr<Analysis> Analyze(const Capture& capture) {
+  return std::make_unique<Analysis>(std::vector{capture});
+}
+
+const ProblemResult& ResultOf(const Analysis& analysis, const std::string& problem) {
+  for (const ProblemResult& result : analysis.results()) {
+    if (result.name() == problem && !result.is_baseline()) return result;
+  }
+  throw std::runtime_error("no result for " + problem);
+}
+
+Capture WithHostileNames(Capture capture) {
+  capture.path = kHostileText;
+  capture.run.set_host(kHostileText);
+  capture.run.add_arguments(kHostileText);
+  capture.run.add_environment(kHostileText);
+  capture.gpu->set_name(kHostileText);
+  capture.gpu->set_cufft_version(kHostileText);
+  capture.cpu->set_name(kHostileText);
+  for (pb::Measurement& measurement : capture.measurements) {
+    measurement.add_notes(kHostileText);
+    for (pb::Timing& timing : *measurement.mutable_timings()) {
+      for (pb::Kernel& kernel : *timing.mutable_trace()->mutable_kernels())
+        kernel.set_name(kHostileText);
+    }
+  }
+  pb::Failure& failure = capture.failures.emplace_back();
+  failure.set_problem(kHostileText);
+  failure.set_reason(kHostileText);
+  return capture;
+}
+
+}  // namespace fftprof

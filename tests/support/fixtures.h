@@ -1,0 +1,26 @@
+// Captures from real runs, and what analysis makes of them. tests/fixtures/README.md lists them.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "report/analysis.h"
+
+namespace fftprof {
+
+std::string FixturePath(const std::string& name);
+Capture Fixture(const std::string& name);
+std::unique_ptr<Analysis> Analyze(const Capture& capture);
+
+// Throws when there is none. Baselines are passed over.
+const ProblemResult& ResultOf(const Analysis& analysis, const std::string& problem);
+
+// Text that means something in HTML, Markdown, CSV, a shell or a terminal.
+inline constexpr const char* kHostileText =
+    "=1+1|<script>document.title='ran'</script>\"q\" *b* [a](b) `c`,\x1b[2J\n# h";
+
+// A fixture with that text in every field that holds foreign text.
+Capture WithHostileNames(Capture capture);
+
+}  // namespace fftprof

@@ -1,0 +1,72 @@
+#include "tests/support/shell.h"
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <stdexcept>
+
+#include <absl/strings/str_split.h>
+
+#include "core/text.h"
+
+namespace fftprof {
+namespace {
+
+std::vector<std::string> SplitCells(absl::string_view line) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '"') {
+      if (!quoted && i > 0 && line[i - 1] == '"') cells.back() += '"';
+      quoted = !quoted;
+    } else if (line[i] == ',' && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += line[i];
+    }
+  }
+  return cells;
+}
+
+}  // namespace
+
+Outcome Shell(const Scratch& folder, const std::string& command) {
+  const Scratch streams;
+  const std::string script = streams.Write(
+      "script",
+      absl::StrCat("exec </dev/null >", ShellWord(streams / "out"), " 2>",
+                   ShellWord(streams / "err"), "\ncd ", ShellWord(folder.root().string()),
+                   "\nexport CUDA_VISIBLE_DEVICES= ", "FFTPROF_CACHE_DIR=$PWD/.cache PATH=",
+                   ShellWord(FFTPROF_BINARY_DIR "/bin"), ":$PATH\n", command));
+  const int status = std::system(("bash " + ShellWord(script)).c_str());
+  return {WEXITSTATUS(status), streams.Read("out"), streams.Read("err")};
+}
+
+bool IsInstalled(const std::string& program) {
+  return Shell(Scratch(), "command -v " + program).status == 0;
+}
+
+std::vector<CsvRow> ParseCsv(const std::string& csv) {
+  std::vector<std::string> header;
+  std::vector<CsvRow> rows;
+  for (const absl::string_view line : absl::StrSplit(csv, '\n', absl::SkipEmpty())) {
+    const std::vector<std::string> cells = SplitCells(line);
+    if (header.empty()) {
+      header = cells;
+      continue;
+    }
+    if (cells.size() != header.size()) throw std::runtime_error(absl::StrCat("ragged row: ", line));
+    CsvRow& row = rows.emplace_back();
+    for (size_t i = 0; i < cells.size(); ++i) row[header[i]] = cells[i];
+  }
+  return rows;
+}
+
+std::vector<std::string> Column(const std::vector<CsvRow>& rows, const std::string& name) {
+  std::vector<std::string> cells;
+  cells.reserve(rows.size());
+  for (const CsvRow& row : rows) cells.push_back(row.at(name));
+  return cells;
+}
+
+}  // namespace fftprof

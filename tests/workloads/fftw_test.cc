@@ -1,0 +1,81 @@
+#include <complex>
+#include <cstring>
+#include <numbers>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/support/checks.h"
+#include "workloads/fftw/plan.h"
+#include "workloads/host_data.h"
+#include "workloads/output_check.h"
+
+namespace fftprof {
+namespace {
+
+HostData Transform(const Problem& problem, int threads = 1) {
+  HostData data = Must(HostData::Allocate(problem, threads));
+  const FftwPlan plan =
+      Must(FftwPlan::Create(problem, data.input(), data.output(), {.threads = threads}));
+  data.PoisonOutput();
+  data.RestoreInput();
+  plan.Execute();
+  return data;
+}
+
+TEST(Fftw, EveryTypeRankAndPlacementIsCorrect) {
+  for (const std::string precision : {"f32", "f64"}) {
+    for (const char* type : {"c2c", "r2c", "c2r"}) {
+      for (const char* shape : {"1", "2", "101", "12x15", "6x5x8"}) {
+        for (const char* placement : {"", "-inplace"}) {
+          const std::string problem =
+              absl::StrCat(type, "-", precision, "-", shape, "-b3", placement);
+          EXPECT_LT(Must(Transform(P(problem)).Check()), precision == "f32" ? 1e-5 : 1e-13)
+              << problem;
+        }
+      }
+    }
+  }
+}
+
+TEST(Fftw, LayoutsAndThreadsAreCorrect) {
+  for (const char* problem :
+       {"c2c-f32-512-b8-is8-id1-os8-od1", "c2c-f64-60-b5-inverse-is3-od600",
+        "r2c-f32-1024-b16-id256", "c2r-f32-100-b4-is2-os3", "c2c-f64-30x50-b3-ie32x64-oe40x50",
+        "c2r-f32-8x12x20-b2-ie8x16x16-oe10x12x24", "c2c-f32-65536-b4"}) {
+    EXPECT_LT(Must(Transform(P(problem), 2).Check()), 1e-5) << problem;
+  }
+}
+
+TEST(OutputCheck, ItsReferenceIsTheDefinitionOfTheDft) {
+  constexpr int kSize = 150;
+  const Problem problem = P("c2c-f64-150");
+  std::vector<std::complex<double>> input(kSize);
+  FillOnHost(problem, reinterpret_cast<std::byte*>(input.data()), 1);
+  const std::vector<Bin> bins = ChooseBins(problem);
+  const std::vector<Complex> reference = ComputeBinsOnHost(problem, 1);
+  ASSERT_GT(bins.size(), 2);
+  for (size_t i = 0; i < bins.size(); ++i) {
+    std::complex<double> sum;
+    for (int j = 0; j < kSize; ++j) {
+      sum += input[j] *
+             std::polar(1.0, -2 * std::numbers::pi * j * static_cast<double>(bins[i].at.z) / kSize);
+    }
+    EXPECT_LT(std::abs(sum - std::complex(reference[i].re, reference[i].im)), 1e-10);
+  }
+}
+
+TEST(OutputCheck, CatchesAWrongDirectionAndAnUnwrittenTransform) {
+  const Problem problem = P("c2c-f32-256-b4");
+  const std::vector<Complex> expected = ComputeBinsOnHost(problem, 1);
+  EXPECT_FALSE(
+      CheckHostOutput(problem, expected, Transform(P("c2c-f32-256-b4-inverse")).output()).ok());
+  const HostData data = Transform(problem);
+  ASSERT_TRUE(data.Check().ok());
+  constexpr size_t kTransformBytes = 2048;
+  std::memset(data.output() + 3 * kTransformBytes, 0xff, kTransformBytes);
+  EXPECT_FALSE(data.Check().ok());
+}
+
+}  // namespace
+}  // namespace fftprof
