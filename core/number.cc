@@ -33,6 +33,26 @@ int64_t TakeSuffix(absl::string_view& text) {
   return 1;
 }
 
+// Plain digits for `32.0`, `3.2e+01` or `1e6`, as NumPy, R and spreadsheets write whole numbers.
+// Empty for `1.05e+06`, which may be rounded, and for `1.000`, which may be a thousand.
+std::optional<std::string> ExactDigits(absl::string_view text) {
+  const std::pair<absl::string_view, absl::string_view> number =
+      absl::StrSplit(text, absl::MaxSplits('e', 1));
+  const std::pair<absl::string_view, absl::string_view> mantissa =
+      absl::StrSplit(number.first, absl::MaxSplits('.', 1));
+  const auto& [whole, fraction] = mantissa;
+  uint32_t exponent = 0;
+  const bool scientific = number.first != text;
+  if (!IsDigits(whole) || (scientific && !absl::SimpleAtoi(number.second, &exponent)))
+    return std::nullopt;
+  if (whole == number.first) return absl::StrCat(whole, std::string(std::min(exponent, 20U), '0'));
+  if (!IsDigits(fraction) || fraction.size() < exponent || (!scientific && fraction.size() == 3) ||
+      fraction.find_first_not_of('0', exponent) != absl::string_view::npos) {
+    return std::nullopt;
+  }
+  return absl::StrCat(whole, fraction.substr(0, exponent));
+}
+
 std::optional<int64_t> Power(absl::string_view base_text, absl::string_view exponent_text) {
   int64_t base = 0;
   int64_t exponent = 0;
@@ -54,9 +74,10 @@ absl::StatusOr<int64_t> ParseCount(absl::string_view text, absl::string_view wha
 
   absl::string_view rest = lower;
   const int64_t unit = TakeSuffix(rest);
-  const std::vector<absl::string_view> parts = absl::StrSplit(rest, '^');
+  const std::string plain = ExactDigits(rest).value_or(std::string(rest));
+  const std::vector<absl::string_view> parts = absl::StrSplit(plain, '^');
   if (parts.size() > 2 || !std::all_of(parts.begin(), parts.end(), IsDigits)) {
-    return error("is not a whole number; write it like 1048576, 2^20 or 1M");
+    return error("is not a whole number with all its digits; write it like 1048576, 2^20 or 1M");
   }
   std::optional<int64_t> value = Power(parts[0], parts.size() == 2 ? parts[1] : "1");
   if (value) value = CheckedProduct({*value, unit});

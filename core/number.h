@@ -16,7 +16,7 @@ using Shape = std::vector<int64_t>;
 
 inline constexpr int kMaxRank = 3;
 
-// Reads a count of at least 1: `1048576`, `2^20`, or `1M` and `1Mi` (k, M and G are binary).
+// Reads a count of at least 1: `1048576`, `2^20`, `1e6`, or `1M` and `1Mi` (k, M and G are binary).
 // `what` names the value in errors.
 absl::StatusOr<int64_t> ParseCount(absl::string_view text, absl::string_view what);
 

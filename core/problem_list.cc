@@ -58,6 +58,16 @@ absl::string_view Content(absl::string_view line) {
   return line.substr(std::min(line.size(), line.find_first_not_of(", ")));
 }
 
+// These would otherwise pass for comments.
+absl::Status CheckForSpreadsheetError(absl::string_view line) {
+  const absl::string_view comment = line.substr(std::min(line.size(), line.find('#')));
+  for (const char* error : {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?"}) {
+    if (absl::StartsWith(comment, error))
+      return BadInput(error, " is a spreadsheet's error, not a size");
+  }
+  return absl::OkStatus();
+}
+
 bool IsHeader(absl::string_view line) {
   const std::string word = absl::AsciiStrToLower(line);
   for (const char* name : {"problem", "size", "shape", "extent"}) {
@@ -92,6 +102,7 @@ absl::StatusOr<std::vector<ListEntry>> ParseProblemList(absl::string_view conten
   int number = 0;
   for (const absl::string_view raw : absl::StrSplit(Normalize(contents), '\n')) {
     ++number;
+    RETURN_IF_ERROR(WithContext(absl::StrCat("line ", number), CheckForSpreadsheetError(raw)));
     const absl::string_view line = Content(raw);
     if (line.empty() || (entries.empty() && IsHeader(line))) continue;
     RETURN_IF_ERROR(WithContext(absl::StrCat("line ", number), AppendLine(line, entries)));

@@ -15,9 +15,11 @@ namespace {
 using testing::ElementsAre;
 
 TEST(Counts, ReadAsPeopleTypeThem) {
-  for (const char* text : {"1048576", "2^20", "1M", "1Mi", "1m", "1024k", " 1048576 ", "1024^2"}) {
+  for (const char* text : {"1048576", "2^20", "1M", "1Mi", "1m", "1024k", " 1048576 ", "1024^2",
+                           "1048576.0", "1.048576E+06", "1.048576000000000000e+06"}) {
     EXPECT_EQ(Must(ParseCount(text, "size")), 1048576) << text;
   }
+  EXPECT_EQ(Must(ParseCount("1e6", "size")), 1'000'000);
   for (const char* text : {"512x256", "512X256", "2^9 x 256", "512×256"}) {
     EXPECT_THAT(Must(ParseShape(text, "size")), ElementsAre(512, 256)) << text;
   }
@@ -31,7 +33,10 @@ TEST(Counts, AreRefusedWithTheCause) {
                                     {"2^99999999999", "overflows"},
                                     {"1.5", "not a whole number"},
                                     {"", "not a whole number"},
-                                    {"1e6", "not a whole number"},
+                                    {"1.05E+06", "all its digits"},
+                                    {"1.000", "not a whole number"},
+                                    {"1e", "not a whole number"},
+                                    {"1e99", "overflows"},
                                     {"2x2x2x2", "4 dimensions"},
                                     {"8x0", "zero"}}) {
     EXPECT_TRUE(IsRefused(ParseShape(text, "size").status(), cause)) << text;

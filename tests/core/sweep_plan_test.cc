@@ -111,6 +111,7 @@ TEST(Lists, NameTheLineAtFault) {
                                     {"1,048,576\n", "thousands"},
                                     {"32\n8 16\n", "line 2"},
                                     {"# nothing\n", "no problem"},
+                                    {"32\n8,#REF!\n", "line 2: #REF!"},
                                     {"32\nc2c-f31-8\n", "line 2: problem"}}) {
     EXPECT_TRUE(IsRefused(ParseProblemList(file).status(), cause)) << file;
   }
