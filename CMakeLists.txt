@@ -16,6 +16,12 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Only workloads/ has loops whose speed matters, and -O1 builds much faster.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+# Most of the time goes to parsing Abseil, Protocol Buffers and GoogleTest, so files are compiled
+# and linted in groups. File-local names must therefore be unique within a target.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 # The build tree has the layout of an installed one, so fftprof finds its workers in both.
 set(FFTPROF_WORKER_DIR libexec/fftprof)

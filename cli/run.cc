@@ -33,8 +33,7 @@ absl::Status Run(const RunFlags& flags, const std::vector<std::string>& argument
                    flags.output ? CaptureWriter::Create(*flags.output)
                                 : CaptureWriter::CreateFresh(Spell(problem)));
   const Capture& capture = writer->capture();
-  if (const absl::Status measured = Measure(problem, settings, arguments, *writer);
-      !measured.ok()) {
+  if (absl::Status measured = Measure(problem, settings, arguments, *writer); !measured.ok()) {
     if (capture.measurements.empty()) return measured;
     return {measured.code(),
             absl::StrCat(measured.message(), "; what was finished is in ", capture.path)};

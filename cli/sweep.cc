@@ -66,7 +66,7 @@ absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& argu
                    : path ? CaptureWriter::Create(*path)
                           : CaptureWriter::CreateFresh("sweep"));
   const Capture& capture = writer->capture();
-  if (const absl::Status measured =
+  if (absl::Status measured =
           capture.complete ? absl::OkStatus() : Measure(plan, settings, arguments, *writer);
       !measured.ok()) {
     if (capture.measurements.empty() || IsBadInput(measured)) return measured;

@@ -13,7 +13,7 @@ namespace fftprof {
 namespace {
 
 constexpr size_t kMostBars = 24;
-constexpr double kRight = kChartWidth - 62;
+constexpr double kBarsRight = kChartWidth - 62;
 
 struct Bar {
   std::string label;
@@ -23,7 +23,7 @@ struct Bar {
 double LeftOf(const std::vector<Bar>& bars) {
   double widest = 0;
   for (const Bar& bar : bars) widest = std::max(widest, TextWidth(bar.label));
-  return std::min(widest + 10, kRight / 2);
+  return std::min(widest + 10, kBarsRight / 2);
 }
 
 double RowHeight(const std::vector<Bar>& bars) { return bars.size() > 8 ? 15 : 26; }
@@ -44,7 +44,7 @@ Chart DrawShares(const std::vector<Bar>& bars, std::string title, std::string ca
           {"memcpy", time.memcpy_us, ClassOf(Bound::kTransfer)},
           {"overhead", time.overhead_us, ClassOf(Bound::kLatency)}}) {
       if (time_us <= 0) continue;
-      const double width = (kRight - left) * time_us / time.wall_us;
+      const double width = (kBarsRight - left) * time_us / time.wall_us;
       canvas.Box({x, y}, width, height - 2, css_class,
                  absl::StrCat(label, ": ", name, " ", FormatTime(time_us), ", ",
                               FormatPercent(time_us / time.wall_us)));
@@ -55,7 +55,7 @@ Chart DrawShares(const std::vector<Bar>& bars, std::string title, std::string ca
     y += height;
   }
   for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {
-    canvas.Text({std::lerp(left, kRight, share), y + 9}, FormatPercent(share), Anchor::kMiddle,
+    canvas.Text({std::lerp(left, kBarsRight, share), y + 9}, FormatPercent(share), Anchor::kMiddle,
                 "soft");
   }
   return {"shares", std::move(title), std::move(caption), static_cast<int>(y + 22), canvas.Take()};
@@ -114,7 +114,7 @@ std::optional<Chart> RaceBarsChart(const ProblemResult& result) {
   const double left = LeftOf(bars);
   const double height = RowHeight(bars);
   const auto width_of = [&](double time_us) {
-    return std::max(1.0, (kRight - left) * time_us / longest_us);
+    return std::max(1.0, (kBarsRight - left) * time_us / longest_us);
   };
   double y = 4;
   for (const auto& [label, time] : bars) {

@@ -12,8 +12,8 @@
 namespace fftprof {
 namespace {
 
-constexpr double kLeft = 62;
-constexpr double kRight = kChartWidth - 8;
+constexpr double kMapLeft = 62;
+constexpr double kMapRight = kChartWidth - 8;
 constexpr double kLabelSpacing = 15;
 constexpr size_t kMostExactRows = 14;
 
@@ -80,15 +80,15 @@ std::optional<Chart> BoundMapChart(const Family& family, pb::Scenario scenario) 
     legend.push_back(
         {LegendItem::kBox, absl::StrCat(Initial(bound), " ", Label(bound)), ClassOf(bound)});
   const double top = canvas.Legend(legend);
-  const double width = std::min(56.0, (kRight - kLeft) / static_cast<double>(columns.size()));
+  const double width = std::min(56.0, (kMapRight - kMapLeft) / static_cast<double>(columns.size()));
   const double height = std::clamp(240 / static_cast<double>(rows.size()), 13.0, 32.0);
   double bottom = top;
   for (auto& [batch, y] : rows) {
     y = bottom;
     bottom += height;
-    canvas.Rule({kLeft, y + height / 2},
-                {kLeft + width * static_cast<double>(columns.size()), y + height / 2}, "grid");
-    canvas.Text({kLeft - 5, y + height / 2}, ShortCount(batch), Anchor::kEnd, "soft");
+    canvas.Rule({kMapLeft, y + height / 2},
+                {kMapLeft + width * static_cast<double>(columns.size()), y + height / 2}, "grid");
+    canvas.Text({kMapLeft - 5, y + height / 2}, ShortCount(batch), Anchor::kEnd, "soft");
   }
   std::map<std::pair<size_t, int64_t>, Results> cells;
   size_t column = 0;
@@ -97,7 +97,7 @@ std::optional<Chart> BoundMapChart(const Family& family, pb::Scenario scenario) 
     cells[{column, row_key(result->problem.batch)}].push_back(result);
   }
   for (const auto& [at, results] : cells) {
-    DrawCell(results, scenario, {kLeft + width * static_cast<double>(at.first), rows[at.second]},
+    DrawCell(results, scenario, {kMapLeft + width * static_cast<double>(at.first), rows[at.second]},
              {width > 5 ? width - 1 : std::max(width, 0.5), height - 1}, canvas);
   }
 
@@ -106,10 +106,10 @@ std::optional<Chart> BoundMapChart(const Family& family, pb::Scenario scenario) 
   for (size_t i = 0; i < columns.size(); i += stride) {
     const std::string text = ShortShape(*columns[i]);
     longest = std::max(longest, TextWidth(text));
-    canvas.Text({kLeft + width * (static_cast<double>(i) + 0.5), bottom + 4}, text, Anchor::kEnd,
+    canvas.Text({kMapLeft + width * (static_cast<double>(i) + 0.5), bottom + 4}, text, Anchor::kEnd,
                 "soft", -90);
   }
-  canvas.Text({kLeft + width * static_cast<double>(columns.size()) / 2, bottom + longest + 18},
+  canvas.Text({kMapLeft + width * static_cast<double>(columns.size()) / 2, bottom + longest + 18},
               "Size", Anchor::kMiddle);
   canvas.Text({8, (top + bottom) / 2}, "Batch", Anchor::kMiddle, "", -90);
   return Chart{"bounds",

@@ -9,8 +9,8 @@
 namespace fftprof {
 namespace {
 
-constexpr double kLeft = 62;
-constexpr double kRight = kChartWidth - 20;
+constexpr double kPlotLeft = 62;
+constexpr double kPlotRight = kChartWidth - 20;
 constexpr double kPlotHeight = 250;
 constexpr double kMostTicks = 7;
 
@@ -81,17 +81,18 @@ Plot::Plot(Scale x, Scale y, const std::vector<LegendItem>& legend)
   }
   for (const Scale::Tick& tick : y_.Ticks()) {
     const double at = At(x_.low(), tick.value).y;
-    canvas_.Rule({kLeft, at}, {kRight, at}, "grid");
-    canvas_.Text({kLeft - 5, at}, tick.text, Anchor::kEnd, "soft");
+    canvas_.Rule({kPlotLeft, at}, {kPlotRight, at}, "grid");
+    canvas_.Text({kPlotLeft - 5, at}, tick.text, Anchor::kEnd, "soft");
   }
-  canvas_.Rule({kLeft, bottom}, {kRight, bottom}, "axis");
-  canvas_.Text({(kLeft + kRight) / 2, bottom + 30}, x_.title(), Anchor::kMiddle);
+  canvas_.Rule({kPlotLeft, bottom}, {kPlotRight, bottom}, "axis");
+  canvas_.Text({(kPlotLeft + kPlotRight) / 2, bottom + 30}, x_.title(), Anchor::kMiddle);
   canvas_.Text({8, top_ + kPlotHeight / 2}, y_.title(), Anchor::kMiddle, "", -90);
-  canvas_.SetLabelArea({kLeft + 2, top_}, {kChartWidth, bottom - 1});
+  canvas_.SetLabelArea({kPlotLeft + 2, top_}, {kChartWidth, bottom - 1});
 }
 
 Point Plot::At(double x, double y) const {
-  return {std::lerp(kLeft, kRight, x_.Fraction(x)), top_ + kPlotHeight * (1 - y_.Fraction(y))};
+  return {std::lerp(kPlotLeft, kPlotRight, x_.Fraction(x)),
+          top_ + kPlotHeight * (1 - y_.Fraction(y))};
 }
 
 void Plot::LabelAlong(Point from, Point to, const std::string& text) {

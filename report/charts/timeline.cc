@@ -12,8 +12,8 @@
 namespace fftprof {
 
 std::optional<Chart> TimelineChart(const ProblemResult& result, pb::Scenario scenario) {
-  constexpr double kLeft = 64;
-  constexpr double kRight = kChartWidth - 4;
+  constexpr double kLaneLeft = 64;
+  constexpr double kLaneRight = kChartWidth - 4;
   constexpr double kLane = 20;
   const pb::Timing* timing = FindTiming(*result.measurement, scenario);
   const pb::TracedCall* call = timing == nullptr ? nullptr : TypicalCall(timing->trace());
@@ -24,7 +24,8 @@ std::optional<Chart> TimelineChart(const ProblemResult& result, pb::Scenario sce
   const auto draw = [&](double y, int64_t start_ns, int64_t end_ns, const char* css_class,
                         const std::string& name, bool named) {
     const auto x_of = [&](int64_t ns) {
-      return std::lerp(kLeft, kRight, std::clamp(static_cast<double>(ns) / duration_ns, 0.0, 1.0));
+      return std::lerp(kLaneLeft, kLaneRight,
+                       std::clamp(static_cast<double>(ns) / duration_ns, 0.0, 1.0));
     };
     // A hairline parts neighbours.
     const double width = std::max(1.0, x_of(end_ns) - x_of(start_ns) - 1);
@@ -48,9 +49,9 @@ std::optional<Chart> TimelineChart(const ProblemResult& result, pb::Scenario sce
          true);
   }
   const double axis = 10 + 2 * kLane;
-  canvas.Rule({kLeft, axis}, {kRight, axis}, "axis");
-  canvas.Text({kLeft, axis + 10}, "0", Anchor::kStart, "soft");
-  canvas.Text({kRight, axis + 10}, FormatTime(duration_ns / 1e3), Anchor::kEnd, "soft");
+  canvas.Rule({kLaneLeft, axis}, {kLaneRight, axis}, "axis");
+  canvas.Text({kLaneLeft, axis + 10}, "0", Anchor::kStart, "soft");
+  canvas.Text({kLaneRight, axis + 10}, FormatTime(duration_ns / 1e3), Anchor::kEnd, "soft");
   return Chart{
       "timeline", absl::StrCat("One traced ", Name(scenario), " call."),
       scenario == pb::SCENARIO_LOOP

@@ -42,7 +42,7 @@ std::string Number(std::optional<double> value, int decimals = 3) {
 }
 
 // A call on the CPU may take a few nanoseconds.
-std::string Time(std::optional<double> microseconds) { return Number(microseconds, 4); }
+std::string Microseconds(std::optional<double> microseconds) { return Number(microseconds, 4); }
 
 Row RowOf(const ProblemResult& result, const ScenarioResult& scenario) {
   const pb::Measurement& measurement = *result.measurement;
@@ -53,18 +53,18 @@ Row RowOf(const ProblemResult& result, const ScenarioResult& scenario) {
              {"problem", Text(result.name())},
              {"scenario", Name(scenario.scenario)},
              {"bound", Name(scenario.verdict.bound)},
-             {"wall_us", Time(time.wall_us)},
-             {"kernel_us", Time(time.kernel_us)},
-             {"memcpy_us", Time(time.memcpy_us)},
-             {"overhead_us", Time(time.overhead_us)},
+             {"wall_us", Microseconds(time.wall_us)},
+             {"kernel_us", Microseconds(time.kernel_us)},
+             {"memcpy_us", Microseconds(time.memcpy_us)},
+             {"overhead_us", Microseconds(time.overhead_us)},
              {"dram_bytes", Number(traffic.dram_bytes, 0)},
              {"bytes_source", Name(traffic.source)},
              {"dram_gbs", Number(traffic.dram_gbs)},
              {"findings", absl::StrJoin(scenario.finding_codes, " ")},
-             {"to_device_us", Time(time.to_device_us)},
-             {"to_host_us", Time(time.to_host_us)},
-             {"launch_us", Time(time.launch_us)},
-             {"wait_us", Time(time.wait_us)},
+             {"to_device_us", Microseconds(time.to_device_us)},
+             {"to_host_us", Microseconds(time.to_host_us)},
+             {"launch_us", Microseconds(time.launch_us)},
+             {"wait_us", Microseconds(time.wait_us)},
              {"samples", absl::StrCat(scenario.samples.count)},
              {"passes", Number(traffic.passes)},
              {"memory_level", result.level()},

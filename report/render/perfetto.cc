@@ -17,7 +17,7 @@ std::string Quoted(const std::string& text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string Microseconds(int64_t nanoseconds) {
+std::string Timestamp(int64_t nanoseconds) {
   return absl::StrCat(nanoseconds < 0 ? "-" : "", std::abs(nanoseconds) / 1000, ".",
                       absl::Dec(std::abs(nanoseconds) % 1000, absl::kZeroPad3));
 }
@@ -63,7 +63,7 @@ class Timeline {
   template <typename... Fields>
   void Emit(Track track, const char* phase, const Fields&... fields) {
     absl::StrAppend(&events_, events_.empty() ? "\n" : ",\n", R"({"ph":")", phase, R"(","pid":)",
-                    process_, R"(,"tid":)", static_cast<int>(track), ",", fields..., "}");
+                    process_, R"(,"tid":)", 10 * process_ + track, ",", fields..., "}");
   }
 
   void NameTrack(Track track, const char* kind, const std::string& name) {
@@ -74,7 +74,7 @@ class Timeline {
   void Slice(Track track, const std::string& name, int64_t start_ns, int64_t end_ns,
              const std::string& arguments = "") {
     Emit(track, "X", R"("name":)", Quoted(name), R"(,"cat":")", kTrackNames.at(track - 1),
-         R"(","ts":)", Microseconds(start_ns), R"(,"dur":)", Microseconds(end_ns - start_ns),
+         R"(","ts":)", Timestamp(start_ns), R"(,"dur":)", Timestamp(end_ns - start_ns),
          R"(,"args":{)", arguments, "}");
   }
 
@@ -83,8 +83,8 @@ class Timeline {
     if (to_ns <= from_ns) return;
     const std::string arrow =
         absl::StrCat(R"("name":"launch","cat":"launch","id":)", ++arrows_, R"(,"ts":)");
-    Emit(kLaunches, "s", arrow, Microseconds(from_ns));
-    Emit(to, "f", arrow, Microseconds(to_ns), R"(,"bp":"e")");
+    Emit(kLaunches, "s", arrow, Timestamp(from_ns));
+    Emit(to, "f", arrow, Timestamp(to_ns), R"(,"bp":"e")");
   }
 
   void AddCall(const pb::Timing& timing, const pb::TracedCall& call) {

@@ -70,7 +70,7 @@ absl::Status OpenDevice(int index) {
   if (error != cudaSuccess || count == 0) return absl::UnavailableError(ExplainNoDevice(error));
   if (index >= count) return UnknownDevice(index, count);
   // Since CUDA 12 this also creates the context.
-  const absl::Status opened = CudaStatus(cudaSetDevice(index), "cudaSetDevice");
+  absl::Status opened = CudaStatus(cudaSetDevice(index), "cudaSetDevice");
   if (opened.ok()) return opened;
   return Failed("cannot use GPU ", index, ": ", opened.message(),
                 "; nvidia-smi shows whether another process holds it or fills its memory");
