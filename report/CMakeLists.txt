@@ -1,3 +1,10 @@
+foreach(asset chart.css report.css report.js)
+  string(REPLACE . _ variable ${asset})
+  file(READ assets/${asset} ${variable})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS assets/${asset})
+endforeach()
+configure_file(assets.h.in ${PROJECT_BINARY_DIR}/generated/report/assets.h @ONLY)
+
 add_library(analysis STATIC
   analysis.cc awkward_size.cc cpu_comparison.cc fftw_limits.cc findings.cc gpu_kernel_limits.cc
   kernel_limits.cc kernel_names.cc regimes.cc result.cc series.cc time_breakdown.cc traffic.cc
