@@ -18,7 +18,12 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> Reopen(const std::string& path,
                                                       const pb::Settings& settings) {
   ASSIGN_OR_RETURN(std::unique_ptr<CaptureWriter> writer, CaptureWriter::Resume(path));
   const pb::Run& run = writer->capture().run;
-  if (!run.has_sweep()) return BadInput("cannot resume ", path, ": it is not a sweep");
+  if (!run.has_settings() && flags.resume->empty()) return writer;
+  if (!run.has_sweep()) {
+    return BadInput("cannot resume ", path,
+                    run.has_settings() ? ": it is not a sweep"
+                                       : ": it was stopped before it recorded anything");
+  }
   if (flags.defines_work && (run.sweep().SerializeAsString() != plan.SerializeAsString() ||
                              run.settings().SerializeAsString() != settings.SerializeAsString())) {
     return BadInput("cannot resume ", path, ": it was started with other problems or settings; ",
@@ -73,7 +78,7 @@ absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& argu
     return {measured.code(),
             absl::StrCat(measured.message(),
                          "; finished problems are kept, and `fftprof sweep --resume ",
-                         ShellPath(capture.path), "` completes the rest")};
+                         ShellPath(writer->final_path()), "` completes the rest")};
   }
   RETURN_IF_ERROR(EmitMeasured(capture, flags.format));
   return capture.measurements.empty() ? Failed("no problem could be measured") : absl::OkStatus();

@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <utility>
 
+#include <absl/strings/match.h>
+
 #include "core/frame.h"
 #include "core/status.h"
 
@@ -26,6 +28,27 @@ absl::Status Unwritable(const std::string& path, const std::string& cause) {
   return BadInput("cannot write the capture ", path, ": ", cause, "; choose another with -o");
 }
 
+std::string Preamble() { return absl::StrCat(kCaptureMagic, EncodeUint32(kCaptureVersion)); }
+
+std::string FreshName(const std::string& stem, int number) {
+  return absl::StrCat(stem, number == 1 ? "" : absl::StrCat("-", number), ".fftprof");
+}
+
+// The newest of `path` and the unfinished captures that were to replace it. An older one was
+// abandoned.
+std::string NewestOf(const std::string& path) {
+  std::error_code error;
+  std::string newest = path;
+  for (int number = 1; fs::exists(FreshName(path + kPartial, number), error); ++number) {
+    const std::string partial = FreshName(path + kPartial, number);
+    if (fs::last_write_time(partial, error) < fs::last_write_time(newest, error)) continue;
+    if (const absl::StatusOr<Capture> capture = ReadCapture(partial);
+        capture.ok() && !capture->complete)
+      newest = partial;
+  }
+  return newest;
+}
+
 }  // namespace
 
 CaptureWriter::CaptureWriter(FileDescriptor file, std::string path, bool created)
@@ -37,8 +60,7 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Start(FileDescript
   if (!file.valid()) return Unwritable(path, SystemError());
   if (created) flock(file.get(), LOCK_EX | LOCK_NB);
   std::unique_ptr<CaptureWriter> writer(new CaptureWriter(std::move(file), path, created));
-  const absl::Status written =
-      WriteAll(writer->file_.get(), absl::StrCat(kCaptureMagic, EncodeUint32(kCaptureVersion)));
+  const absl::Status written = WriteAll(writer->file_.get(), Preamble());
   if (!written.ok()) return Unwritable(path, Message(written));
   return writer;
 }
@@ -63,22 +85,24 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Create(const std::
 
 absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::CreateFresh(const std::string& stem) {
   for (int number = 1;; ++number) {
-    const std::string path =
-        absl::StrCat(stem, number == 1 ? "" : absl::StrCat("-", number), ".fftprof");
+    const std::string path = FreshName(stem, number);
     FileDescriptor file = OpenNew(path);
     if (file.valid() || errno != EEXIST) return Start(std::move(file), path, true);
   }
 }
 
 absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Resume(const std::string& path) {
-  const std::string partial = absl::StrCat(path, kPartial, ".fftprof");
-  const absl::StatusOr<Capture> beside = ReadCapture(partial);
-  const std::string unfinished = beside.ok() && !beside->complete ? partial : path;
+  const std::string unfinished = NewestOf(path);
   FileDescriptor file(open(unfinished.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   if (!file.valid()) return BadInput("cannot resume ", unfinished, ": ", SystemError());
   // Some cluster file systems have no locks, which must not stop a resume.
   if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     return BadInput("cannot resume ", unfinished, ": another fftprof is still writing it");
+  }
+  // Killed before its first record.
+  if (const std::optional<std::string> bytes = ReadSmallFile(unfinished);
+      bytes && absl::StartsWith(Preamble(), *bytes) && ftruncate(file.get(), 0) == 0) {
+    return Start(std::move(file), unfinished, false);
   }
   std::unique_ptr<CaptureWriter> writer(new CaptureWriter(std::move(file), unfinished, false));
   ASSIGN_OR_RETURN(writer->capture_, ReadCapture(unfinished));

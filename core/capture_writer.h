@@ -22,7 +22,8 @@ class CaptureWriter {
   static absl::StatusOr<std::unique_ptr<CaptureWriter>> CreateFresh(const std::string& stem);
 
   // Goes on after the last whole record of `path`, or of the unfinished capture that was to replace
-  // it. Refuses a capture that another process is writing.
+  // it. A file that has no record yet starts afresh. Refuses a capture that another process is
+  // writing.
   static absl::StatusOr<std::unique_ptr<CaptureWriter>> Resume(const std::string& path);
 
   CaptureWriter(const CaptureWriter&) = delete;
@@ -36,6 +37,8 @@ class CaptureWriter {
 
   // What was written, and under which name it stands now.
   const Capture& capture() const { return capture_; }
+  // The name that it takes when finished.
+  const std::string& final_path() const { return replaces_.empty() ? capture_.path : replaces_; }
 
  private:
   CaptureWriter(FileDescriptor file, std::string path, bool created);

@@ -82,10 +82,11 @@ absl::Status ValidateMeasurement(const pb::Measurement& measurement) {
                          counters.l2_bytes(), counters.range_ns(), counters.issue_percent(),
                          counters.l1_percent(), counters.fp64_percent()),
               "counter values"));
-  return Require(AreAmounts(measurement.work_area_bytes(), measurement.output_error(),
-                            measurement.cached_transform_us(), measurement.conditions().cpu_share(),
-                            measurement.fftw_plan().threads()),
-                 "figures in a measurement");
+  return Require(
+      AreAmounts(measurement.work_area_bytes(), measurement.output_error(),
+                 measurement.cached_transform_us(), measurement.empty_call_us(),
+                 measurement.conditions().cpu_share(), measurement.fftw_plan().threads()),
+      "figures in a measurement");
 }
 
 bool AreValidRoofs(const pb::Roofs& roofs) {

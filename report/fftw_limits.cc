@@ -69,6 +69,14 @@ std::pair<Bound, Ledger::Entry> Judge(const ProblemResult& result) {
 Ledger FftwLimits(const ProblemResult& result) {
   Ledger ledger;
   auto [bound, entry] = Judge(result);
+  const double fixed_us = std::min(entry.time_us, result.measurement->empty_call_us());
+  // Next to a real transform it is not worth a mention.
+  if (fixed_us >= threshold::kFindingShare * entry.time_us) {
+    ledger[Bound::kLatency] = {
+        fixed_us, absl::StrCat("Even a transform of one point takes ", FormatTime(fixed_us),
+                               ", and this call ", FormatTime(entry.time_us), ".")};
+    entry.time_us -= fixed_us;
+  }
   ledger[bound] = std::move(entry);
   return ledger;
 }

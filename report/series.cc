@@ -8,8 +8,10 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "core/conditions.h"
 #include "core/spelling.h"
 #include "core/sweep_plan.h"
+#include "core/text.h"
 
 namespace fftprof {
 namespace {
@@ -31,8 +33,13 @@ Family MakeFamily(std::string name, Results members, const std::set<int64_t>& to
     return std::tuple<int64_t, const Shape&, int64_t>(Points(result->problem),
                                                       result->problem.shape, result->problem.batch);
   };
+  // Of repeats, an undisturbed one is kept, then the newest.
+  const auto rank = [&](const ProblemResult* result) {
+    return std::tuple(key(result), IsDisturbed(result->measurement->conditions()),
+                      ~result->capture->run.started_unix_s());
+  };
   std::stable_sort(members.begin(), members.end(),
-                   [&](auto* a, auto* b) { return key(a) < key(b); });
+                   [&](auto* a, auto* b) { return rank(a) < rank(b); });
   members.erase(std::unique(members.begin(), members.end(),
                             [&](auto* a, auto* b) { return key(a) == key(b); }),
                 members.end());
@@ -87,6 +94,15 @@ std::vector<Family> MakeFamilies(const Results& results) {
   return families;
 }
 
+// What makes two devices of one name unlike: copies, launches and FFTW all depend on the host.
+std::string Surroundings(const ProblemResult& result) {
+  const pb::Cpu& cpu = result.capture->cpu ? *result.capture->cpu : pb::Cpu::default_instance();
+  const std::string cpus = FormatCount(cpu.usable_cpus(), "CPU");
+  return result.on_gpu() ? absl::StrCat("cuFFT ", result.capture->gpu->cufft_version(), " and ",
+                                        cpus, " of ", cpu.name())
+                         : cpus;
+}
+
 size_t LongestOf(const std::vector<Series>& all) {
   size_t longest = 0;
   for (const Series& series : all) longest = std::max(longest, series.points.size());
@@ -109,11 +125,18 @@ std::string Series::Place(const ProblemResult& result) const {
   return absl::StrCat(axis == Axis::kSize ? "size " : "", Position(result));
 }
 
-std::string Series::Onset(const ProblemResult& result) const {
+const ProblemResult* Series::GapBefore(const ProblemResult& result) const {
   const auto at = std::find(points.begin(), points.end(), &result);
-  if (at == points.begin() || 2 * Coordinate(**std::prev(at)) >= Coordinate(result))
-    return "at " + Place(result);
-  return absl::StrCat("between ", Place(**std::prev(at)), " and ", Position(result));
+  return at != points.begin() && 2 * Coordinate(**std::prev(at)) < Coordinate(result)
+             ? *std::prev(at)
+             : nullptr;
+}
+
+std::string Series::Onset(const ProblemResult& result) const {
+  const ProblemResult* before = GapBefore(result);
+  if (before == nullptr) return "at " + Place(result);
+  return absl::StrCat("between ", Place(*before), " and ",
+                      axis == Axis::kSize ? Position(result) : absl::StrCat(result.problem.batch));
 }
 
 double Series::Coordinate(const ProblemResult& result) const {
@@ -144,16 +167,20 @@ std::string NameOf(const std::vector<Family>& families, const Family& family,
 
 std::vector<DeviceResults> GroupResults(const std::vector<ProblemResult>& results) {
   std::vector<DeviceResults> devices;
-  std::map<std::tuple<bool, std::string, std::string>, size_t> indices;
+  std::map<std::pair<std::string, std::string>, size_t> indices;
+  std::map<std::string, int> namesakes;
   for (const ProblemResult& result : results) {
     if (result.is_baseline()) continue;
-    const std::string version = result.on_gpu() ? result.capture->gpu->cufft_version() : "";
     const auto [entry, added] =
-        indices.emplace(std::tuple(result.on_gpu(), result.device(), version), devices.size());
-    if (added) devices.push_back({result.device()});
+        indices.emplace(std::pair(result.device(), Surroundings(result)), devices.size());
+    if (added) {
+      devices.push_back({result.device()});
+      ++namesakes[result.device()];
+    }
     devices[entry->second].results.push_back(&result);
   }
   for (DeviceResults& device : devices) {
+    if (namesakes[device.name] > 1) device.name += " with " + Surroundings(*device.results.front());
     device.families = MakeFamilies(device.results);
     device.raced = MakeFamilies(
         Filter(device.results, [](const ProblemResult& result) { return result.cpu.has_value(); }));

@@ -30,8 +30,10 @@ struct Series {
   std::string Position(const ProblemResult& result) const;
   // The same in a sentence: `size 1024`, `batch 64`.
   std::string Place(const ProblemResult& result) const;
-  // Where a change that first shows in `result` takes place: `at size 1024`, or after a gap in the
-  // series, `between size 16 and 1024`.
+  // The point before `result` if it is less than half as far along, else null. A change that first
+  // shows in `result` may lie anywhere in that gap.
+  const ProblemResult* GapBefore(const ProblemResult& result) const;
+  // `at size 1024`, or after a gap, `between size 16 and 1024`.
   std::string Onset(const ProblemResult& result) const;
   double Coordinate(const ProblemResult& result) const;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/kernel_limits.h"
 #include "report/thresholds.h"
 
 namespace fftprof {
@@ -146,7 +147,10 @@ void PlaceOnRoofline(ProblemResult& result) {
 void AddTraffic(ProblemResult& result) {
   result.traffic.minimum_bytes = Real(MinimumBytes(result.problem));
   ModelBytes(result);
-  if (result.on_gpu() && result.measurement->has_counters()) UseCounters(result);
+  // A process that takes turns on the GPU empties L2, and the counts are then not the transform's
+  // own.
+  if (result.on_gpu() && result.measurement->has_counters() && !WasPreempted(result))
+    UseCounters(result);
   PlaceOnRoofline(result);
 }
 

@@ -71,6 +71,17 @@ absl::StatusOr<std::optional<double>> TimeInCache(const Problem& problem, const 
   return std::optional(Median(samples) / static_cast<double>(small.batch));
 }
 
+absl::StatusOr<double> TimeEmptyCall() {
+  ASSIGN_OR_RETURN(const Problem point, MakeProblem({.shape = {1}}));
+  ASSIGN_OR_RETURN(HostData data, HostData::Allocate(point, 1));
+  ASSIGN_OR_RETURN(const BestPlan best, PlanWithin(point, data, 1, 0));
+  data.RestoreInput();
+  ASSIGN_OR_RETURN(
+      const std::vector<double> samples,
+      TimeFftw(point, best.plan, data, {.warm_up_s = 0.001, .least_s = 0.001, .budget_s = 0.002}));
+  return Median(samples);
+}
+
 }  // namespace
 
 absl::StatusOr<pb::Record> FftwProfiler::Open(int /*device*/) {
@@ -134,6 +145,8 @@ absl::StatusOr<pb::Measurement> FftwProfiler::Measure(const Problem& problem,
   ASSIGN_OR_RETURN(const std::optional<double> cached_us,
                    TimeInCache(problem, cpu_, best.description, settings.cpu_plan_limit_s()));
   if (cached_us) measurement.set_cached_transform_us(*cached_us);
+  ASSIGN_OR_RETURN(const double empty_us, TimeEmptyCall());
+  measurement.set_empty_call_us(empty_us);
 
   // Wisdom only saves time, and a cache that cannot be written is reported with the roofs.
   if (const std::string learnt = ExportWisdom(problem.precision);

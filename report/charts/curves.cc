@@ -208,7 +208,9 @@ std::optional<Chart> BreakEvenChart(const Family& family, const Series& series) 
     const ProblemResult* from = break_even.gpu_from();
     if (from == nullptr || from == break_even.raced.front()) continue;
     const Point at = plot.At(series.Coordinate(*from), from->FindRace(scenario)->gpu_speedup);
-    const std::string text = absl::StrCat(Whereabouts(scenario), " from ", series.Position(*from));
+    const std::string text =
+        absl::StrCat(Whereabouts(scenario), series.GapBefore(*from) == nullptr ? " from " : " by ",
+                     series.Position(*from));
     plot.canvas().Ring(at, text);
     plot.canvas().Callout(at, text);
   }

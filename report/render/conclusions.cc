@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -80,13 +81,17 @@ std::string DescribeRegimes(const Series& series) {
   return absl::StrJoin(clauses, "; ");
 }
 
+std::string LeadFrom(const Series& series, const ProblemResult& first) {
+  return "from " + (series.GapBefore(first) == nullptr ? series.Place(first) : series.Onset(first));
+}
+
 // The last few stretches in which the GPU leads.
 std::string DescribeWins(const Series& series, const BreakEven& break_even) {
   std::vector<std::string> wins;
   for (const Stretch& stretch : break_even.stretches) {
     if (stretch.winner != Winner::kGpu) continue;
     if (stretch.first == break_even.gpu_from()) {
-      wins.push_back("from " + series.Place(*stretch.first));
+      wins.push_back(LeadFrom(series, *stretch.first));
     } else {
       wins.push_back(absl::StrCat(
           "at ", series.Place(*stretch.first),
@@ -95,7 +100,7 @@ std::string DescribeWins(const Series& series, const BreakEven& break_even) {
   }
   const bool cut = wins.size() > kMostListed;
   if (cut) wins.erase(wins.begin(), wins.end() - kMostListed);
-  return absl::StrCat(cut ? "last " : "", absl::StrJoin(wins, " and "));
+  return absl::StrCat(cut ? "last " : "", absl::StrJoin(wins, ", "));
 }
 
 std::string DescribeRaces(const Series& series) {
@@ -158,6 +163,17 @@ void AddFftwCaveats(const DeviceResults& device, std::vector<Fact>& facts) {
   }
 }
 
+void AddRepeats(const DeviceResults& device, std::vector<Fact>& facts) {
+  std::set<std::string> names;
+  for (const ProblemResult* result : device.results) names.insert(result->name());
+  if (const int64_t repeats = std::ssize(device.results) - std::ssize(names); repeats > 0) {
+    facts.push_back({"Repeats", absl::StrCat("The counts include ",
+                                             FormatCount(repeats, "repeated measurement"),
+                                             ". Regimes and break-evens use an undisturbed one of "
+                                             "each problem, then the newest.")});
+  }
+}
+
 // Findings that single a problem out. The others follow from its bound.
 void AddNotableFindings(const DeviceResults& device, std::vector<Fact>& facts) {
   for (const auto& [code, cause] : {std::pair{"awkward_size", "The size's factors cost time"},
@@ -216,6 +232,7 @@ std::vector<Fact> ConclusionsOf(const DeviceResults& device) {
   AddFftwCaveats(device, facts);
   AddSeriesFacts(device.looped, "Batching", DescribeBatching, facts);
   AddNotableFindings(device, facts);
+  AddRepeats(device, facts);
   return facts;
 }
 
@@ -229,7 +246,7 @@ std::string DescribeBreakEven(const Series& series, const BreakEven& break_even)
   }
   if (from != nullptr) {
     return absl::StrCat(
-        from == break_even.raced.front() ? "always" : "from " + series.Place(*from),
+        from == break_even.raced.front() ? "always" : LeadFrom(series, *from),
         break_even.late_ties > 0 ? ", bar " + FormatCount(break_even.late_ties, "tie") : "");
   }
   if (break_even.lead_changes() == 1)

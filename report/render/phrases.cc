@@ -126,10 +126,12 @@ const char* ScenarioTitle(const ProblemResult& result, pb::Scenario scenario) {
                                              : "Data from pinned host memory";
 }
 
-std::string DescribeDevice(const ProblemResult& result) {
+std::string DescribeDevice(const DeviceResults& device) {
+  const ProblemResult& result = *device.results.front();
   const Capture& capture = *result.capture;
+  if (device.name != result.device()) return device.name;
   return absl::StrCat(
-      result.device(), " (",
+      device.name, " (",
       result.on_gpu() ? "cuFFT " + capture.gpu->cufft_version() : capture.cpu->fftw_version(), ")");
 }
 

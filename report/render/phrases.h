@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "report/result.h"
+#include "report/series.h"
 
 namespace fftprof {
 
@@ -28,7 +29,7 @@ const char* Whereabouts(pb::Scenario scenario);
 std::optional<std::string> NoGpuNotice(const std::vector<Capture>& captures);
 
 // `NVIDIA H100 80GB HBM3 (cuFFT 12.0.0)`.
-std::string DescribeDevice(const ProblemResult& result);
+std::string DescribeDevice(const DeviceResults& device);
 
 // Traffic, intensity, first call, FFTW, work area and method, as far as they are known.
 std::vector<Fact> FactsOf(const ProblemResult& result);

@@ -7,6 +7,7 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
 
 #include "core/names.h"
 #include "core/text.h"
@@ -95,6 +96,19 @@ std::vector<NamedSeries> SeriesOf(const std::vector<Family>& families, std::opti
     }
   }
   return all;
+}
+
+constexpr const char* kGapNote = "A..B: somewhere between these two measured points.";
+
+// A table's title names the axis: `between size 16 and 1024` becomes `16..1024`.
+std::string Terse(const std::string& phrase) {
+  return absl::StrReplaceAll(phrase,
+                             {{"size ", ""}, {"batch ", ""}, {"between ", ""}, {" and ", ".."}});
+}
+
+std::string OnsetText(const Series& series, const ProblemResult* result) {
+  return result == nullptr ? ""
+                           : std::string(absl::StripPrefix(Terse(series.Onset(*result)), "at "));
 }
 
 Cell PositionCell(const Series& series, const ProblemResult* result) {
@@ -209,16 +223,18 @@ Table RegimesTable(const DeviceResults& device) {
   using N = const NamedSeries&;
   const std::vector<NamedSeries> all = SeriesOf(device.families, std::nullopt);
   return Tabulate<NamedSeries>(
-      {.title = "Where regimes change"}, Pointers(all),
+      {.title = "Where regimes change", .caption = kGapNote}, Pointers(all),
       {{"Series", 'l', [](N n) { return Cell{n.name}; }},
        {"latency-bound up to", 'r',
         [](N n) { return PositionCell(*n.series, FindRegimes(*n.series).last_latency); }},
-       {device.results.front()->on_gpu() ? "out of L2 at" : "out of the cache at (modelled)", 'r',
-        [](N n) { return PositionCell(*n.series, FindRegimes(*n.series).leaves_cache); }},
-       {"one more pass at", 'l', [](N n) {
-          return Cell{absl::StrJoin(
-              FindRegimes(*n.series).added_passes, ", ",
-              [&](std::string* out, auto* result) { out->append(n.series->Position(*result)); })};
+       {device.results.front()->on_gpu() ? "leaves L2 at" : "leaves the cache at (modelled)", 'r',
+        [](N n) { return Cell{OnsetText(*n.series, FindRegimes(*n.series).leaves_cache)}; }},
+       {"adds passes at", 'l', [](N n) {
+          return Cell{absl::StrJoin(FindRegimes(*n.series).added_passes, ", ",
+                                    [&](std::string* out, auto* result) {
+                                      absl::StrAppend(out, OnsetText(*n.series, result), " (",
+                                                      result->kernels->size(), " kernels)");
+                                    })};
         }}});
 }
 
@@ -227,14 +243,12 @@ Table BreakEvenTable(const DeviceResults& device, Axis axis) {
   std::vector<Column<NamedSeries>> columns = {
       {"Series", 'l', [](const NamedSeries& n) { return Cell{n.name}; }}};
   for (const pb::Scenario scenario : kRacedScenarios) {
-    columns.push_back(
-        {Whereabouts(scenario), 'l', [scenario](const NamedSeries& n) {
-           const BreakEven break_even = FindBreakEven(*n.series, scenario);
-           const std::optional<int64_t> calls = CallsToRepay(break_even, scenario);
-           return Cell{absl::StrCat(absl::StrReplaceAll(DescribeBreakEven(*n.series, break_even),
-                                                        {{"size ", ""}, {"batch ", ""}}),
-                                    calls ? absl::StrCat(" (", *calls, ")") : "")};
-         }});
+    columns.push_back({Whereabouts(scenario), 'l', [scenario](const NamedSeries& n) {
+                         const BreakEven break_even = FindBreakEven(*n.series, scenario);
+                         const std::optional<int64_t> calls = CallsToRepay(break_even, scenario);
+                         return Cell{absl::StrCat(Terse(DescribeBreakEven(*n.series, break_even)),
+                                                  calls ? absl::StrCat(" (", *calls, ")") : "")};
+                       }});
   }
   return Tabulate(
       {.title = axis == Axis::kSize ? "From which size the GPU beats FFTW"
@@ -242,7 +256,7 @@ Table BreakEvenTable(const DeviceResults& device, Axis axis) {
        .caption = absl::StrCat(
            "In brackets: the calls that repay the GPU's set-up there. A tie is within ",
            FormatRatio(threshold::kTie), ", or ", FormatRatio(threshold::kEstimatedPlanHandicap),
-           " where FFTW had no time to measure plans.")},
+           " where FFTW had no time to measure plans. ", kGapNote)},
       Pointers(all), columns);
 }
 

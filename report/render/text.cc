@@ -73,7 +73,7 @@ std::string RenderText(const Analysis& analysis, TerminalStyle style) {
     out.Gap();
     out.Heading(
         absl::StrCat(alone ? first.name() : FormatCount(std::ssize(device.results), "problem"),
-                     " on ", DescribeDevice(first)));
+                     " on ", DescribeDevice(device)));
     if (const auto notice = NoGpuNotice(analysis.captures()); notice && !first.on_gpu())
       out.Paragraph(*notice);
     out.Gap();

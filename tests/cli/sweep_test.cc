@@ -110,10 +110,26 @@ TEST_F(SweepTest, ResumeRefusesOtherWorkAndOtherMachines) {
 
 TEST_F(SweepTest, AnInterruptedSweepLeavesTheCaptureItWasToReplace) {
   Do("fftprof sweep --size 8,16 --no-cpu -o s");
-  Interrupt("fftprof sweep --size 256 --batch 1,903 --no-cpu -o s", SIGINT);
+  Interrupt("fftprof sweep --size 128 --batch 1,903 --no-cpu -o s", SIGINT);
+  EXPECT_THAT(Interrupt("fftprof sweep --size 256 --batch 1,903 --no-cpu -o s", SIGINT).err,
+              HasSubstr("--resume s`"));
   EXPECT_THAT(Measured("s"), ElementsAre("c2c-f32-8-b1", "c2c-f32-16-b1"));
   Do("fftprof sweep --resume s");
   EXPECT_THAT(Measured("s"), ElementsAre("c2c-f32-256-b1", "c2c-f32-256-b903"));
+}
+
+TEST_F(SweepTest, AnAbandonedSweepNeverReplacesANewerOne) {
+  Do("fftprof sweep --size 8 --no-cpu -o s");
+  Interrupt("fftprof sweep --size 256 --batch 1,903 --no-cpu -o s", SIGINT);
+  Do("sleep 0.05; fftprof sweep --size 16 --no-cpu -o s; fftprof sweep --resume s");
+  EXPECT_THAT(Measured("s"), ElementsAre("c2c-f32-16-b1"));
+}
+
+TEST_F(SweepTest, AJobKilledBeforeItsFirstRecordStartsAfresh) {
+  Do("head -c 12 \"$FAKE_GPU_CAPTURE\" > s");
+  EXPECT_THAT(Do("fftprof sweep --resume s").err, HasSubstr("before it recorded anything"));
+  EXPECT_EQ(Do("fftprof sweep --size 8 --no-cpu --resume -o s").status, 0);
+  EXPECT_THAT(Measured("s"), ElementsAre("c2c-f32-8-b1"));
 }
 
 TEST_F(SweepTest, SlowBaselinesAreExtrapolatedOrSkippedAndLabelled) {

@@ -3,6 +3,7 @@
 
 #include "report/regimes.h"
 #include "report/render/conclusions.h"
+#include "report/render/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/fixtures.h"
 
@@ -11,6 +12,7 @@ namespace {
 
 using testing::AllOf;
 using testing::Contains;
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::SizeIs;
 using testing::StartsWith;
@@ -38,6 +40,34 @@ TEST(Conclusions, DoNotPlaceAChangeThatFallsInAGap) {
   capture.measurements = {capture.measurements.front(), capture.measurements.back()};
   EXPECT_THAT(Conclusions(*Analyze(capture)),
               Contains(HasSubstr("leaves L2 between size 64 and 1048576")));
+}
+
+TEST(Tables, DoNotPlaceAChangeThatFallsInAGap) {
+  const std::string text = RenderText(*Analyze(Fixture("h100-survey")), {});
+  EXPECT_THAT(text, ContainsRegex("size 128 +from 1\\.\\.131072 "));
+  EXPECT_THAT(text, ContainsRegex("batch 16 +65536 +65536\\.\\.262144 "));
+}
+
+TEST(Conclusions, PreferAnUndisturbedRepeatWhateverTheOrder) {
+  Capture shared = Fixture("h200-shared");
+  shared.measurements[0].set_problem("c2c-f32-4096-b64");
+  const Capture idle = Fixture("h200-failures");
+  for (const std::vector<Capture>& captures : {std::vector{idle, shared}, {shared, idle}}) {
+    const Analysis analysis(captures);
+    for (const ProblemResult* member : analysis.devices().at(0).families.at(0).members) {
+      if (member->name() == "c2c-f32-4096-b64") {
+        EXPECT_EQ(member->resident_verdict.bound, Bound::kLatency);
+      }
+    }
+    EXPECT_THAT(Conclusions(analysis), Contains(StartsWith("Repeats: The counts include 1 ")));
+  }
+}
+
+TEST(Conclusions, KeepUnlikeHostsApart) {
+  Capture other = Fixture("h100-loop");
+  other.cpu->set_usable_cpus(4);
+  const Analysis analysis({Fixture("h100-loop"), other});
+  EXPECT_THAT(analysis.devices().at(1).name, HasSubstr("and 4 CPUs of"));
 }
 
 TEST(Conclusions, DrawOnEveryCaptureOfADevice) {
@@ -79,7 +109,7 @@ TEST(BreakEvens, ClaimNoMoreThanTheRacesShow) {
   EXPECT_EQ(BreakEvenOf("=cc"), "never clearly");
   EXPECT_EQ(BreakEvenOf("=="), "too close to call");
   EXPECT_EQ(BreakEvenOf("cgc"), "at size 2; the lead changes 2 times");
-  EXPECT_EQ(BreakEvenOf("cggcg"), "at size 2 to 3 and from size 5; the lead changes 3 times");
+  EXPECT_EQ(BreakEvenOf("cggcg"), "at size 2 to 3, from size 5; the lead changes 3 times");
 }
 
 }  // namespace

@@ -122,6 +122,19 @@ TEST(Verdicts, FftwIsJudgedByItsSpeedInCacheAndByItsRoofs) {
   EXPECT_EQ(BoundOf(capture, problem), Bound::kMemoryBandwidth);
 }
 
+TEST(Verdicts, AnFftwCallNoLongerThanAnEmptyOneIsLatencyBound) {
+  Capture capture = Fixture("cpu");
+  capture.measurements[0].set_empty_call_us(70);
+  EXPECT_EQ(BoundOf(capture, "c2c-f32-1000-b64"), Bound::kLatency);
+}
+
+TEST(Traffic, CountsFromASharedGpuAreNotUsed) {
+  const auto analysis = Analyze(Fixture("h200-shared"));
+  const Traffic& traffic = ResultOf(*analysis, "c2c-f32-1048576-b1").traffic;
+  EXPECT_EQ(traffic.source, ByteSource::kModel);
+  EXPECT_TRUE(traffic.in_cache);
+}
+
 TEST(Traffic, BackgroundBytesAreNoPassesOfATinyCall) {
   Capture capture = Fixture("h100-tiny");
   capture.measurements[0].mutable_counters()->set_dram_read_bytes(49152);
