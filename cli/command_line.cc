@@ -176,6 +176,10 @@ int RunCommandLine(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
+    if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
+      return ExitStatus(
+          BadInput("unknown command '", argv[1], "'; expected run, sweep, report or doctor"));
+    }
     return ExitStatus(BadInput(error.what(), "; see fftprof --help"));
   }
   if (run.parsed()) return ExitStatus(Run(run_flags, {argv + 1, argv + argc}));

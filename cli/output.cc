@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include "cli/console.h"
@@ -49,11 +50,29 @@ absl::StatusOr<std::string> Render(const Analysis& analysis, const std::string& 
 
 }  // namespace
 
-std::string FormatOf(const Flag& path) {
-  for (const char* format : {"html", "md", "json", "csv"}) {
-    if (absl::EndsWithIgnoreCase(path.value_or(""), absl::StrCat(".", format))) return format;
+absl::StatusOr<std::string> FormatOf(const Flag& path) {
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(path.value_or("")).extension().string());
+  for (const auto& [known, format] : {std::pair{".html", "html"},
+                                      {".htm", "html"},
+                                      {".md", "md"},
+                                      {".markdown", "md"},
+                                      {".json", "json"},
+                                      {".csv", "csv"}}) {
+    if (extension == known) return format;
+  }
+  for (const char* foreign : {".pdf", ".png", ".svg", ".xlsx", ".docx"}) {
+    if (extension == foreign)
+      return BadInput("fftprof writes no ", foreign, " files; use .html, .md, .csv, .json or .txt");
   }
   return "text";
+}
+
+absl::Status CheckCaptureName(const Flag& path) {
+  if (!path || (FormatOf(path).value_or("") == "text" && *path != "-")) return absl::OkStatus();
+  return BadInput("-o names the capture here, and ", *path,
+                  " looks like a report; use --format and redirect standard output, or `fftprof "
+                  "report CAPTURE -o FILE` afterwards");
 }
 
 absl::Status PrintResult(const std::string& text) {

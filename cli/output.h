@@ -3,6 +3,7 @@
 #include <string>
 
 #include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include "cli/options.h"
 #include "report/analysis.h"
@@ -12,7 +13,10 @@ namespace fftprof {
 absl::Status PrintResult(const std::string& text);
 
 // The format that a file's extension implies, else text.
-std::string FormatOf(const Flag& path);
+absl::StatusOr<std::string> FormatOf(const Flag& path);
+
+// Refuses a name that suggests that the user expects a report there.
+absl::Status CheckCaptureName(const Flag& path);
 
 // Writes the report to `path`, or else to standard output, and its warnings to standard error.
 absl::Status Emit(const Analysis& analysis, const std::string& format, const Flag& path);

@@ -56,6 +56,7 @@ absl::Status Measure(const pb::Sweep& plan, const pb::Settings& settings,
 absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& arguments) {
   ASSIGN_OR_RETURN(const pb::Sweep plan, PlanFrom(flags.selection));
   ASSIGN_OR_RETURN(const pb::Settings settings, SettingsFrom(flags.measure));
+  RETURN_IF_ERROR(CheckCaptureName(flags.output));
   const Flag path = flags.resume && !flags.resume->empty() ? flags.resume : flags.output;
   if (flags.resume && !path)
     return BadInput("--resume needs a capture, as in --resume sweep.fftprof");

@@ -68,12 +68,31 @@ absl::Status CheckForSpreadsheetError(absl::string_view line) {
   return absl::OkStatus();
 }
 
-bool IsHeader(absl::string_view line) {
-  const std::string word = absl::AsciiStrToLower(line);
-  for (const char* name : {"problem", "size", "shape", "extent"}) {
-    if (word == name || word == absl::StrCat(name, "s")) return true;
+// Whether the line names columns. More than one must be axes, or a batch or an index would pass for
+// one.
+absl::StatusOr<bool> IsHeader(absl::string_view raw) {
+  const std::string line = absl::AsciiStrToLower(Content(raw));
+  if (absl::StartsWith(line, "sep=")) return true;
+  const auto is_among = [](absl::string_view word, absl::string_view words) {
+    return absl::StrContains(words, absl::StrCat(" ", absl::StripAsciiWhitespace(word), " "));
+  };
+  if (!absl::ascii_isalpha(line[0]) || line.find_first_of("-456789") != std::string::npos ||
+      is_among(line, " nan inf na n/a "))
+    return false;
+  if (absl::StartsWith(raw, ","))
+    return BadInput(
+        "the first column has no name, like a data frame's index; save the file without it");
+  const std::vector<absl::string_view> names = absl::StrSplit(line, ',');
+  for (const absl::string_view name : names) {
+    if (names.size() > 1 &&
+        !is_among(name,
+                  " x y z nx ny nz n m k n0 n1 n2 n3 width height depth rows cols columns ")) {
+      return BadInput(
+          "columns are the axes of a shape, and '", name,
+          "' names none; to give a batch on each line, write problems like c2c-f32-1024-b64");
+    }
   }
-  return absl::StartsWith(word, "sep=");
+  return names.size() > 1 || std::none_of(line.begin(), line.end(), absl::ascii_isdigit);
 }
 
 absl::Status AppendLine(absl::string_view line, std::vector<ListEntry>& entries) {
@@ -104,7 +123,12 @@ absl::StatusOr<std::vector<ListEntry>> ParseProblemList(absl::string_view conten
     ++number;
     RETURN_IF_ERROR(WithContext(absl::StrCat("line ", number), CheckForSpreadsheetError(raw)));
     const absl::string_view line = Content(raw);
-    if (line.empty() || (entries.empty() && IsHeader(line))) continue;
+    if (line.empty()) continue;
+    if (entries.empty()) {
+      const absl::StatusOr<bool> header = IsHeader(raw);
+      RETURN_IF_ERROR(WithContext(absl::StrCat("line ", number), header.status()));
+      if (*header) continue;
+    }
     RETURN_IF_ERROR(WithContext(absl::StrCat("line ", number), AppendLine(line, entries)));
     if (std::ssize(entries) > kMaxSweepProblems) {
       return BadInput("a sweep holds at most ", kMaxSweepProblems, " problems");

@@ -44,11 +44,6 @@ Regimes FindRegimes(const Series& series) {
   return regimes;
 }
 
-const ProblemResult* BreakEven::gpu_from() const {
-  return !stretches.empty() && stretches.back().winner == Winner::kGpu ? stretches.back().first
-                                                                       : nullptr;
-}
-
 BreakEven FindBreakEven(const Series& series, pb::Scenario scenario) {
   BreakEven break_even;
   std::vector<Stretch>& stretches = break_even.stretches;
@@ -56,16 +51,24 @@ BreakEven FindBreakEven(const Series& series, pb::Scenario scenario) {
     const Race* race = result->FindRace(scenario);
     if (race == nullptr) continue;
     break_even.raced.push_back(result);
-    if (race->winner == Winner::kUndecided) {
-      ++break_even.late_ties;
-      continue;
-    }
-    if (stretches.empty() || stretches.back().winner != race->winner) {
+    if (race->winner == Winner::kUndecided) continue;
+    if (stretches.empty() || stretches.back().winner != race->winner)
       stretches.push_back({race->winner, result, result});
-      break_even.late_ties = 0;
-    }
     stretches.back().last = result;
   }
+  const Results& raced = break_even.raced;
+  const auto is_tie = [&](const ProblemResult* result) {
+    return result->FindRace(scenario)->winner == Winner::kUndecided;
+  };
+  auto from = raced.begin();
+  if (!stretches.empty() && stretches.back().winner == Winner::kGpu) {
+    from = std::find(raced.begin(), raced.end(), stretches.back().first);
+    const auto run = std::adjacent_find(from, raced.end(),
+                                        [&](auto* a, auto* b) { return !is_tie(a) && !is_tie(b); });
+    if (run != raced.end()) from = run;
+    break_even.gpu_from = *from;
+  }
+  break_even.late_ties = static_cast<int>(std::count_if(from, raced.end(), is_tie));
   return break_even;
 }
 

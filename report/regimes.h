@@ -31,13 +31,14 @@ struct Stretch {
 struct BreakEven {
   Results raced;  // The points with both a GPU and a CPU time.
   std::vector<Stretch> stretches;
-  int late_ties = 0;  // Undecided points since the last stretch began.
+  // Where the GPU's lasting lead begins: it wins there and never loses again. A lone win among
+  // ties, as at a prime, begins no lead if a run of wins follows. Null when it does not end ahead.
+  const ProblemResult* gpu_from = nullptr;
+  int late_ties = 0;  // Undecided points after gpu_from, or without it, all of them.
 
   int lead_changes() const {
     return stretches.empty() ? 0 : static_cast<int>(stretches.size()) - 1;
   }
-  // The point where the GPU wins and after which it never loses, or null.
-  const ProblemResult* gpu_from() const;
 };
 
 BreakEven FindBreakEven(const Series& series, pb::Scenario scenario);

@@ -44,9 +44,7 @@ absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, HostData& data, int 
   description.set_threads(threads);
   description.set_effort(measured ? pb::FftwPlan::EFFORT_MEASURE : pb::FftwPlan::EFFORT_ESTIMATE);
   description.set_hit_time_limit(limit_s > 0 && !measured);
-  // Wisdom also remembers a search that timed out, and then gives up at once.
-  const bool gave_up = description.hit_time_limit() && plan_us < limit_s * 1e6 / 2;
-  return BestPlan{std::move(plan), description, plan_us, known || gave_up};
+  return BestPlan{std::move(plan), description, plan_us, known};
 }
 
 // The time of one transform with DRAM and other threads out of the way, where it fits the cache.
@@ -111,6 +109,11 @@ absl::StatusOr<pb::Measurement> FftwProfiler::Measure(const Problem& problem,
   }
 
   report("FFTW: planning");
+  double estimating_us = 0;
+  if (Wants(settings, pb::SCENARIO_FIRST_CALL)) {
+    ASSIGN_OR_RETURN(const BestPlan estimated, PlanWithin(problem, data, threads, 0));
+    estimating_us = estimated.plan_us;
+  }
   const CacheFile wisdom(
       "wisdom", absl::StrCat(cpu_.name(), " ", cpu_.fftw_version(), " ", Spell(problem.precision)));
   const std::string old_wisdom = wisdom.Read().value_or("");
@@ -130,9 +133,14 @@ absl::StatusOr<pb::Measurement> FftwProfiler::Measure(const Problem& problem,
     const Stopwatch executing;
     best.plan.Execute();
     first.set_execute_us(std::max(1e-3, executing.Microseconds()));
-    first.set_plan_us(best.plan_us);
     first.set_allocate_us(allocate_us);
-    first.set_plan_cache(best.from_wisdom ? pb::FirstCall::CACHE_WARM : pb::FirstCall::CACHE_COLD);
+    // A search that ran out of time is fftprof's cost, not that of the plan in use.
+    first.set_plan_us(estimating_us);
+    if (best.description.effort() == pb::FftwPlan::EFFORT_MEASURE) {
+      first.set_plan_us(best.plan_us);
+      first.set_plan_cache(best.from_wisdom ? pb::FirstCall::CACHE_WARM
+                                            : pb::FirstCall::CACHE_COLD);
+    }
   }
   ASSIGN_OR_RETURN(const std::vector<double> samples, TimeFftw(problem, best.plan, data, kRule));
   pb::Timing& timing = *measurement.add_timings();

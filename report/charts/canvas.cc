@@ -233,13 +233,23 @@ void Canvas::LabelLine(Point from, Point to, absl::string_view text, bool below)
 }
 
 void Canvas::Callout(Point target, absl::string_view text) {
-  for (const double reach : {8, 24, 40, 60, 90, 120}) {
-    for (const Point direction :
-         {Point{-0.7, -0.7}, {0, -1}, {0.7, 0.7}, {0, 1}, {-1, 0}, {1, 0}}) {
-      const Point near{target.x + reach * direction.x, target.y + reach * direction.y};
-      if (!Label(near, text, "strong")) continue;
-      Line({{target.x + 7 * direction.x, target.y + 7 * direction.y}, near}, "leader");
-      return;
+  // A leader that crosses other marks could be taken for one of theirs, so that is the last resort,
+  // and then it is long and upright.
+  for (const bool may_cross : {false, true}) {
+    for (const int reach : {8, 24, 40, 60, 90, 120}) {
+      for (const Point direction :
+           {Point{-0.7, -0.7}, {0.7, 0.7}, {0, 1}, {0, -1}, {-1, 0}, {1, 0}}) {
+        const auto along = [&](int distance) {
+          return Point{target.x + distance * direction.x, target.y + distance * direction.y};
+        };
+        bool clear = true;
+        for (int distance = 14; distance <= reach; distance += 2)
+          clear &= IsFree(along(distance), along(distance));
+        const bool plain = may_cross && direction.x == 0 && reach >= 40;
+        if (!(clear || plain) || !Label(along(reach), text, "strong")) continue;
+        Line({along(7), along(reach)}, "leader");
+        return;
+      }
     }
   }
 }

@@ -205,7 +205,7 @@ std::optional<Chart> BreakEvenChart(const Family& family, const Series& series) 
   }
   for (const pb::Scenario scenario : scenarios) {
     const BreakEven break_even = FindBreakEven(series, scenario);
-    const ProblemResult* from = break_even.gpu_from();
+    const ProblemResult* from = break_even.gpu_from;
     if (from == nullptr || from == break_even.raced.front()) continue;
     const Point at = plot.At(series.Coordinate(*from), from->FindRace(scenario)->gpu_speedup);
     const std::string text =
@@ -215,10 +215,9 @@ std::optional<Chart> BreakEvenChart(const Family& family, const Series& series) 
     plot.canvas().Callout(at, text);
   }
   LabelLevel(1, "break-even", plot);
-  return plot.Finish("break-even",
-                     absl::StrCat("Break-even, ", family.name, ", ", series.label, "."),
-                     "Above the line the GPU is faster. A ring marks its first clear win after "
-                     "which it never loses.");
+  return plot.Finish(
+      "break-even", absl::StrCat("Break-even, ", family.name, ", ", series.label, "."),
+      "Above the line the GPU is faster. A ring marks where its clear and lasting lead begins.");
 }
 
 }  // namespace fftprof

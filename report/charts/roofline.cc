@@ -31,7 +31,7 @@ void DrawCeiling(Plot& plot, const std::string& name, double gflops, double from
 }
 
 // Each bound gets its turn, so that the rare ones are named too.
-void LabelPoints(const Results& points, Plot& plot) {
+void LabelPoints(const Results& points, bool in_full, Plot& plot) {
   std::map<Bound, size_t> turns;
   std::vector<std::pair<size_t, const ProblemResult*>> order;
   order.reserve(points.size());
@@ -42,7 +42,8 @@ void LabelPoints(const Results& points, Plot& plot) {
   for (size_t i = 0; i < std::min(order.size(), kMostLabelAttempts) && labels < kMostLabels; ++i) {
     const ProblemResult& result = *order[i].second;
     const std::string name =
-        absl::StrCat(SpellShape(result.problem.shape), "-b", result.problem.batch);
+        in_full ? result.name()
+                : absl::StrCat(SpellShape(result.problem.shape), "-b", result.problem.batch);
     const auto place = [&](const ProblemResult* one) {
       return plot.At(one->traffic.flops_per_byte, one->traffic.gflops);
     };
@@ -104,7 +105,7 @@ std::optional<Chart> RooflineChart(const DeviceResults& device) {
                                       FormatNumber(traffic.flops_per_byte), " FLOP/B"));
   }
 
-  LabelPoints(points, plot);
+  LabelPoints(points, device.families.size() > 1, plot);
   return plot.Finish(
       "roofline", "Roofline.",
       absl::StrCat(

@@ -90,8 +90,8 @@ std::string DescribeWins(const Series& series, const BreakEven& break_even) {
   std::vector<std::string> wins;
   for (const Stretch& stretch : break_even.stretches) {
     if (stretch.winner != Winner::kGpu) continue;
-    if (stretch.first == break_even.gpu_from()) {
-      wins.push_back(LeadFrom(series, *stretch.first));
+    if (&stretch == &break_even.stretches.back()) {
+      wins.push_back(LeadFrom(series, *break_even.gpu_from));
     } else {
       wins.push_back(absl::StrCat(
           "at ", series.Place(*stretch.first),
@@ -239,7 +239,7 @@ std::vector<Fact> ConclusionsOf(const DeviceResults& device) {
 std::string DescribeBreakEven(const Series& series, const BreakEven& break_even) {
   if (break_even.raced.empty()) return "";
   if (break_even.stretches.empty()) return "too close to call";
-  const ProblemResult* from = break_even.gpu_from();
+  const ProblemResult* from = break_even.gpu_from;
   if (break_even.lead_changes() > 1) {
     return absl::StrCat(DescribeWins(series, break_even), "; the lead changes ",
                         break_even.lead_changes(), " times");
@@ -251,13 +251,12 @@ std::string DescribeBreakEven(const Series& series, const BreakEven& break_even)
   }
   if (break_even.lead_changes() == 1)
     return "up to " + series.Place(*break_even.stretches.front().last);
-  const bool all_lost =
-      break_even.late_ties == 0 && break_even.stretches.front().first == break_even.raced.front();
+  const bool all_lost = break_even.late_ties == 0;
   return all_lost ? "never" : "never clearly";
 }
 
 std::optional<int64_t> CallsToRepay(const BreakEven& break_even, pb::Scenario scenario) {
-  const ProblemResult* from = break_even.gpu_from();
+  const ProblemResult* from = break_even.gpu_from;
   return from == nullptr ? std::nullopt : from->FindRace(scenario)->calls_to_repay;
 }
 

@@ -138,7 +138,10 @@ void AddDevice(const DeviceResults& device, const std::string& suffix, bool in_f
 
 Document MakeDocument(const Analysis& analysis) {
   Document document{.title = "No measurements", .warnings = analysis.warnings()};
-  if (const std::optional<std::string> notice = NoGpuNotice(analysis.captures()))
+  const bool any_gpu = std::any_of(analysis.captures().begin(), analysis.captures().end(),
+                                   [](const Capture& capture) { return capture.gpu.has_value(); });
+  if (const std::optional<std::string> notice = NoGpuNotice(analysis.captures());
+      notice && !any_gpu)
     document.conclusions.push_back({"No GPU", *notice});
   const std::vector<DeviceResults>& devices = analysis.devices();
   const size_t count = analysis.problem_count();
@@ -163,7 +166,7 @@ Document MakeDocument(const Analysis& analysis) {
   }
   Add(std::move(failures), document.sections);
   document.appendices = MachineSections(analysis.captures());
-  document.appendices.push_back(MethodSection());
+  document.appendices.push_back(MethodSection(any_gpu));
   return document;
 }
 

@@ -266,7 +266,7 @@ void AddBreakEvens(const Series& series, Json& json) {
     const BreakEven break_even = FindBreakEven(series, scenario);
     if (break_even.raced.empty()) continue;
     Json entry = {{"scenario", Name(scenario)}, {"lead_changes", break_even.lead_changes()}};
-    PutProblem(entry, "gpu_from", break_even.gpu_from());
+    PutProblem(entry, "gpu_from", break_even.gpu_from);
     Put(entry, "calls_to_repay", CallsToRepay(break_even, scenario));
     json["scenarios"].push_back(entry);
   }

@@ -97,39 +97,45 @@ std::vector<Section> MachineSections(const std::vector<Capture>& captures) {
   return sections;
 }
 
-Section MethodSection() {
-  return {"Method",
-          {{"Times",
-            "Medians of repeated calls on random data, with tracing off. A separate CUPTI trace "
-            "divides each call into kernels, copies and overhead. Every output is checked against "
-            "a double-precision DFT."},
-           {"Scenarios",
-            "Resident: the data is already on the GPU. Pageable and pinned: it is copied in from "
-            "that kind of host memory, and back."},
-           {"Roofs",
-            "The most that this machine reached in plain copies and multiply-adds. GB is 10^9 "
-            "bytes, read plus written."},
-           {"Passes",
-            "DRAM bytes over one read of the input and one write of the output. They are counted "
-            "by the GPU where it allows, and otherwise modelled from the kernels. FLOPs are "
-            "nominal: 5 N log2 N, or half of that for real data."},
-           {"Latency",
-            "Most of the call is fixed cost: launching, waiting, and kernels too small to fill the "
-            "GPU.",
-            Bound::kLatency},
-           {"Transfer", "Most of the call is bytes crossing the link between host and GPU.",
-            Bound::kTransfer},
-           {"Memory bandwidth",
-            absl::StrCat("The transform runs at ", FormatPercent(threshold::kNearRoof),
-                         " of a memory roof or more. From ", FormatPercent(threshold::kBusy),
-                         " it is a close call."),
-            Bound::kMemoryBandwidth},
-           {"Compute",
-            "Arithmetic or on-chip memory holds the transform back, as shown by counters, by its "
-            "algorithm, or by its speed with the data in cache.",
-            Bound::kCompute},
-           {"Unknown", "No limit could be shown. Being far below a roof proves nothing alone.",
-            Bound::kUnknown}}};
+Section MethodSection(bool gpu) {
+  const auto on_gpu = [&](const char* text) { return gpu ? text : ""; };
+  Section method{
+      "Method",
+      {{"Times",
+        absl::StrCat("Medians of repeated calls on random data. ",
+                     on_gpu("Tracing is off for those, and a separate CUPTI trace divides each "
+                            "call into kernels, copies and overhead. "),
+                     "A sample of each output is checked against a double-precision DFT.")},
+       {"Scenarios", on_gpu("Resident: the data is already on the GPU. Pageable and pinned: it is "
+                            "copied in from that kind of host memory, and back.")},
+       {"Roofs",
+        "The most that this machine reached in plain copies and multiply-adds. GB is 10^9 bytes, "
+        "read plus written."},
+       {"Passes",
+        absl::StrCat("DRAM bytes over one read of the input and one write of the output. ",
+                     on_gpu("They are counted by the GPU where it allows, and otherwise modelled "
+                            "from the kernels. "),
+                     "For FFTW one pass is assumed, as a lower bound.")},
+       {"FLOPs", "Nominal: 5 N log2 N, or half of that for real data."},
+       {"Latency",
+        absl::StrCat("Most of the call is fixed cost",
+                     on_gpu(": launching, waiting, and kernels too small to fill the GPU"), "."),
+        Bound::kLatency},
+       {"Transfer", on_gpu("Most of the call is bytes crossing the link between host and GPU."),
+        Bound::kTransfer},
+       {"Memory bandwidth",
+        absl::StrCat("The transform runs at ", FormatPercent(threshold::kNearRoof),
+                     " of a memory roof or more. From ", FormatPercent(threshold::kBusy),
+                     " it is a close call."),
+        Bound::kMemoryBandwidth},
+       {"Compute",
+        absl::StrCat("Arithmetic or on-chip memory holds the transform back, as shown by ",
+                     on_gpu("counters, its algorithm, or "), "its speed with the data in cache."),
+        Bound::kCompute},
+       {"Unknown", "No limit could be shown. Being far below a roof proves nothing alone.",
+        Bound::kUnknown}}};
+  std::erase_if(method.facts, [](const Fact& fact) { return fact.text.empty(); });
+  return method;
 }
 
 }  // namespace fftprof

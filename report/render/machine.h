@@ -10,6 +10,7 @@ namespace fftprof {
 // One section for each capture that was not made just like an earlier one.
 std::vector<Section> MachineSections(const std::vector<Capture>& captures);
 
-Section MethodSection();
+// Without a GPU, it leaves out what concerns only one.
+Section MethodSection(bool gpu);
 
 }  // namespace fftprof

@@ -47,6 +47,11 @@ TEST_F(RunTest, WisdomIsKeptBetweenRuns) {
   EXPECT_THAT(Do(command).out, HasSubstr(R"("plan_cache": "warm")"));
 }
 
+TEST_F(RunTest, AnEstimatedPlanClaimsNoWisdom) {
+  EXPECT_THAT(Do("fftprof run --size 65536 --cpu-plan-seconds 0.002 --format json").out,
+              AllOf(HasSubstr(R"("hit_time_limit": true)"), testing::Not(HasSubstr("plan_cache"))));
+}
+
 TEST_F(RunTest, AnAnonymousCaptureHasNoHostOrCommandLine) {
   Do("fftprof run --size 8 --anonymous -o a");
   const Capture capture = Must(ReadCapture(scratch_ / "a"));
@@ -76,7 +81,10 @@ TEST_F(RunTest, BadInputIsNamedAndLeavesNothingBehind) {
         {"sweep --resume absent", "cannot resume"},
         {"report absent", "No such file"},
         {"report /bin/sh", "/bin/sh: not an fftprof capture"},
-        {"profile", "profile"}}) {
+        {"profile --size 4", "unknown command 'profile'"},
+        {"run --size 8 -o r.html", "looks like a report"},
+        {"sweep --size 8 -o r.csv", "looks like a report"},
+        {"report c -o r.pdf", "no .pdf files"}}) {
     const Outcome run = Do(absl::StrCat("fftprof ", arguments));
     EXPECT_EQ(run.status, 2) << arguments;
     EXPECT_THAT(run.err, HasSubstr(cause)) << arguments;

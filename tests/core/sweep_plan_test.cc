@@ -90,16 +90,17 @@ TEST(Presets, AreWhatTheirNamesSay) {
 
 TEST(Lists, ReadTheSameHoweverTheyWereSaved) {
   using std::string_literals::operator""s;
-  for (const std::string& file : {"32\n8x16\n"s, "32\r\n8X16"s, "32\r8,16\r"s,
-                                  "\xEF\xBB\xBF# sizes\n\n  32  # small\n\n8 x 16\n"s,
-                                  "size;\n\"32\";\n8;16\n;\n"s, "32\t\n8\t16\n"s,
-                                  "\xFF\xFE"
-                                  "3\0"
-                                  "2\0\n\0"
-                                  "8\0x\0"
-                                  "1\0"
-                                  "6\0"s,
-                                  "c2c-f32-32\nC2C-F32-8X16-B1\n"s}) {
+  for (const std::string& file :
+       {"32\n8x16\n"s, "32\r\n8X16"s, "32\r8,16\r"s,
+        "\xEF\xBB\xBF# sizes\n\n  32  # small\n\n8 x 16\n"s, "size;\n\"32\";\n8;16\n;\n"s,
+        "32\t\n8\t16\n"s, "FFT size\n32\n8x16"s, "nx,ny\n32,\n8,16"s,
+        "\xFF\xFE"
+        "3\0"
+        "2\0\n\0"
+        "8\0x\0"
+        "1\0"
+        "6\0"s,
+        "c2c-f32-32\nC2C-F32-8X16-B1\n"s}) {
     EXPECT_THAT(Plan({.entries = Must(ParseProblemList(file))}),
                 ElementsAre("c2c-f32-32-b1", "c2c-f32-8x16-b1"))
         << file;
@@ -111,6 +112,9 @@ TEST(Lists, NameTheLineAtFault) {
                                     {"1,048,576\n", "thousands"},
                                     {"32\n8 16\n", "line 2"},
                                     {"# nothing\n", "no problem"},
+                                    {"size,batch\n64,2\n", "columns are the axes"},
+                                    {",size\n0,64\n", "index"},
+                                    {"NaN\n64\n", "line 1"},
                                     {"32\n8,#REF!\n", "line 2: #REF!"},
                                     {"32\nc2c-f31-8\n", "line 2: problem"}}) {
     EXPECT_TRUE(IsRefused(ParseProblemList(file).status(), cause)) << file;

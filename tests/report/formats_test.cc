@@ -131,6 +131,15 @@ TEST(Perfetto, SlicesNestOnTheirTracks) {
   }
 }
 
+TEST(Documents, SpeakOfAGpuOnlyIfThereIsOne) {
+  const auto text = [](std::vector<Capture> captures) {
+    return RenderMarkdown(MakeDocument(Analysis(std::move(captures))), std::nullopt).text;
+  };
+  EXPECT_THAT(text({Fixture("cpu")}), AllOf(HasSubstr("No GPU"), Not(HasSubstr("CUPTI"))));
+  EXPECT_THAT(text({Fixture("cpu"), Fixture("h100-large")}),
+              AllOf(Not(HasSubstr("No GPU")), HasSubstr("CUPTI")));
+}
+
 TEST(Markdown, LinksEveryChartThatItWrites) {
   const Markdown markdown =
       RenderMarkdown(MakeDocument(*Analyze(Fixture("h100-survey"))), "my report");

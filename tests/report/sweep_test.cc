@@ -104,6 +104,7 @@ TEST(BreakEvens, ClaimNoMoreThanTheRacesShow) {
   EXPECT_EQ(BreakEvenOf("g=g"), "always, bar 1 tie");
   EXPECT_EQ(BreakEvenOf("cc=gg"), "from size 4");
   EXPECT_EQ(BreakEvenOf("cg=="), "from size 2, bar 2 ties");
+  EXPECT_EQ(BreakEvenOf("=g==gg=g"), "from size 5, bar 1 tie");
   EXPECT_EQ(BreakEvenOf("ggc"), "up to size 2");
   EXPECT_EQ(BreakEvenOf("ccc"), "never");
   EXPECT_EQ(BreakEvenOf("=cc"), "never clearly");
