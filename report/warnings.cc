@@ -61,6 +61,11 @@ std::vector<std::string> WarningsAbout(const ProblemResult& result) {
                                     measurement.counters_unavailable().cause(), ". ",
                                     measurement.counters_unavailable().remedy()));
   }
+  if (measurement.fftw_plan().hit_time_limit() && !result.is_baseline()) {
+    warnings.emplace_back(
+        "FFTW ran out of time to measure plans, and an estimated one can be much slower and have "
+        "another bound. Raise --cpu-plan-seconds.");
+  }
   int64_t missing = 0;
   for (const pb::Timing& timing : measurement.timings()) {
     missing =

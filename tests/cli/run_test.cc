@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -49,7 +50,8 @@ TEST_F(RunTest, WisdomIsKeptBetweenRuns) {
 
 TEST_F(RunTest, AnEstimatedPlanClaimsNoWisdom) {
   EXPECT_THAT(Do("fftprof run --size 65536 --cpu-plan-seconds 0.002 --format json").out,
-              AllOf(HasSubstr(R"("hit_time_limit": true)"), testing::Not(HasSubstr("plan_cache"))));
+              AllOf(HasSubstr(R"("hit_time_limit": true)"), HasSubstr("Raise --cpu-plan-seconds"),
+                    testing::Not(HasSubstr("plan_cache"))));
 }
 
 TEST_F(RunTest, AnAnonymousCaptureHasNoHostOrCommandLine) {

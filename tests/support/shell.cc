@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
 #include "core/text.h"
