@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include <absl/strings/str_cat.h>
+
 #include "tests/support/checks.h"
 
 namespace fftprof {
@@ -16,11 +18,11 @@ std::unique_ptr<Analysis> Analyze(const Capture& capture) {
   return std::make_unique<Analysis>(std::vector{capture});
 }
 
-const ProblemResult& ResultOf(const Analysis& analysis, const std::string& problem) {
+const ProblemResult& ResultOf(const Analysis& analysis, absl::string_view problem) {
   for (const ProblemResult& result : analysis.results()) {
     if (result.name() == problem && !result.is_baseline()) return result;
   }
-  throw std::runtime_error("no result for " + problem);
+  throw std::runtime_error(absl::StrCat("no result for ", problem));
 }
 
 Capture WithHostileNames(Capture capture) {

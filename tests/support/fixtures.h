@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/strings/string_view.h>
+
 #include "report/analysis.h"
 
 namespace fftprof {
@@ -14,7 +16,7 @@ Capture Fixture(const std::string& name);
 std::unique_ptr<Analysis> Analyze(const Capture& capture);
 
 // Throws when there is none. Baselines are passed over.
-const ProblemResult& ResultOf(const Analysis& analysis, const std::string& problem);
+const ProblemResult& ResultOf(const Analysis& analysis, absl::string_view problem);
 
 // Text that means something in HTML, Markdown, CSV, a shell or a terminal.
 inline constexpr const char* kHostileText =
