@@ -16,6 +16,9 @@ using Shape = std::vector<int64_t>;
 
 inline constexpr int kMaxRank = 3;
 
+// Beyond this factor FFTW falls back on a much slower general algorithm.
+inline constexpr int64_t kLargestFftwCodelet = 64;
+
 // Reads a count of at least 1: `1048576`, `2^20`, `1e6`, or `1M` and `1Mi` (k, M and G are binary).
 // `what` names the value in errors.
 absl::StatusOr<int64_t> ParseCount(absl::string_view text, absl::string_view what);

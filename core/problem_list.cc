@@ -76,6 +76,7 @@ absl::StatusOr<bool> IsHeader(absl::string_view raw) {
   const auto is_among = [](absl::string_view word, absl::string_view words) {
     return absl::StrContains(words, absl::StrCat(" ", absl::StripAsciiWhitespace(word), " "));
   };
+  // A problem has hyphens, and the only digits in the name of an axis are those of n0 to n3.
   if (!absl::ascii_isalpha(line[0]) || line.find_first_of("-456789") != std::string::npos ||
       is_among(line, " nan inf na n/a "))
     return false;

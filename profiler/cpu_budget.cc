@@ -16,8 +16,9 @@ constexpr double kCallsPerMeasurement = 5;
 }  // namespace
 
 std::optional<Problem> AffordableBaseline(const Problem& problem, int threads, double budget_s) {
-  const bool large_prime = std::any_of(problem.shape.begin(), problem.shape.end(),
-                                       [](int64_t length) { return LargestFactor(length) > 64; });
+  const bool large_prime =
+      std::any_of(problem.shape.begin(), problem.shape.end(),
+                  [](int64_t length) { return LargestFactor(length) > kLargestFftwCodelet; });
   const int64_t batch = LargestBatch(problem, [&](const Problem& trial) {
     const double call_s =
         NominalFlops(trial) * (large_prime ? kLargePrimePenalty : 1) / kFlopsPerSecond / threads;

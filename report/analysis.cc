@@ -35,7 +35,8 @@ void AddScenarios(ProblemResult& result) {
     } else if (timing.scenario() != pb::SCENARIO_RESIDENT) {
       add(timing.scenario(), RoundTripTime(timing, result.resident), SummarizeWall(timing));
     } else if (result.is_baseline() || Wants(result.capture->run.settings(), timing.scenario())) {
-      add(timing.scenario(), result.resident, SummarizeWall(timing));
+      result.scenarios.push_back(
+          {timing.scenario(), result.resident, SummarizeWall(timing), result.resident_verdict});
     }
   }
 }

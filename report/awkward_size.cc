@@ -15,9 +15,8 @@
 namespace fftprof {
 namespace {
 
-// The largest factors for which cuFFT and FFTW have dedicated code that is always fast.
+// The largest factor for which cuFFT has dedicated code that is always fast.
 constexpr int64_t kLargestFastFactor = 7;
-constexpr int64_t kLargestFftwCodelet = 64;
 
 // A pass of a long transform covers at most 2^12 points, and good kernels reach 90% of the roof.
 constexpr double kBitsPerPass = 12;

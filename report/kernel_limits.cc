@@ -10,14 +10,16 @@
 
 namespace fftprof {
 
+double TrustedFixedCost(const pb::Roofs& roofs, double measured_us) {
+  return IsShared(roofs.conditions()) ? std::min(measured_us, threshold::kSlowestFixedCostUs)
+                                      : measured_us;
+}
+
 double ExpectedLaunchMicroseconds(const ProblemResult& result) {
   if (result.roofs == nullptr) return threshold::kSlowestFixedCostUs;
   const double launches = result.kernels ? static_cast<double>(result.kernels->size()) : 1;
-  const double measured_us =
-      result.roofs->launch_and_wait_us() + launches * result.roofs->launch_us();
-  return IsShared(result.roofs->conditions())
-             ? std::min(measured_us, threshold::kSlowestFixedCostUs)
-             : measured_us;
+  return TrustedFixedCost(
+      *result.roofs, result.roofs->launch_and_wait_us() + launches * result.roofs->launch_us());
 }
 
 bool WasPreempted(const ProblemResult& result) {

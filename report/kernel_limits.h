@@ -29,6 +29,9 @@ class Ledger {
 Ledger GpuKernelLimits(const ProblemResult& result);
 Ledger FftwLimits(const ProblemResult& result);
 
+// A fixed cost from the roofs, capped if they were measured on a shared GPU.
+double TrustedFixedCost(const pb::Roofs& roofs, double measured_us);
+
 // What launching a resident call and waiting for it should cost on this machine.
 double ExpectedLaunchMicroseconds(const ProblemResult& result);
 

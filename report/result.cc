@@ -64,6 +64,12 @@ const Verdict* ProblemResult::VerdictOf(pb::Scenario scenario) const {
   return found == nullptr ? nullptr : &found->verdict;
 }
 
+const TimeBreakdown* ProblemResult::TimeOf(pb::Scenario scenario) const {
+  if (scenario == pb::SCENARIO_RESIDENT) return &resident;
+  const ScenarioResult* found = Find(scenario);
+  return found == nullptr ? nullptr : &found->time;
+}
+
 std::optional<double> ProblemResult::BatchingGain() const {
   const ScenarioResult* loop = Find(pb::SCENARIO_LOOP);
   return loop == nullptr ? std::nullopt : std::optional(loop->time.wall_us / resident.wall_us);

@@ -90,6 +90,9 @@ struct Verdict {
   double runner_up_share = 0;
   bool close = false;
   std::string evidence;  // Whole sentences, with the runner-up.
+
+  // Unknown is no call at all.
+  bool is_close_call() const { return close && bound != Bound::kUnknown; }
 };
 
 struct ScenarioResult {
@@ -162,8 +165,9 @@ struct ProblemResult {
   // Null when absent.
   const ScenarioResult* Find(pb::Scenario scenario) const;
   const Race* FindRace(pb::Scenario scenario) const;
-  // The resident verdict is there even when that scenario was not asked for.
+  // The resident verdict and time are there even when that scenario was not asked for.
   const Verdict* VerdictOf(pb::Scenario scenario) const;
+  const TimeBreakdown* TimeOf(pb::Scenario scenario) const;
 
   // The time of a loop over that of one batch.
   std::optional<double> BatchingGain() const;

@@ -160,6 +160,10 @@ std::vector<const Series*> Family::KeySeries() const {
   return key;
 }
 
+std::string SizeAndBatch(const ProblemResult& result) {
+  return absl::StrCat(SpellShape(result.problem.shape), "-b", result.problem.batch);
+}
+
 std::string NameOf(const std::vector<Family>& families, const Family& family,
                    const Series& series) {
   return families.size() == 1 ? series.label : absl::StrCat(family.name, ", ", series.label);

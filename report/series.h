@@ -51,6 +51,9 @@ struct Family {
   std::vector<const Series*> KeySeries() const;
 };
 
+// What tells a family's members apart: `512x512-b8`.
+std::string SizeAndBatch(const ProblemResult& result);
+
 // The series' label, after its family's name if there are other families.
 std::string NameOf(const std::vector<Family>& families, const Family& family, const Series& series);
 

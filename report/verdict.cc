@@ -5,7 +5,6 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "core/conditions.h"
 #include "core/text.h"
 #include "report/thresholds.h"
 
@@ -58,9 +57,7 @@ void AddRoundTrip(const ProblemResult& result, bool pinned, const TimeBreakdown&
   double bytes_us = copies_us;
   if (result.roofs != nullptr && (!pinned || result.roofs->has_pinned())) {
     const pb::LinkRoof& link = pinned ? result.roofs->pinned() : result.roofs->pageable();
-    const double link_fixed_us = IsShared(result.roofs->conditions())
-                                     ? std::min(link.fixed_us(), threshold::kSlowestFixedCostUs)
-                                     : link.fixed_us();
+    const double link_fixed_us = TrustedFixedCost(*result.roofs, link.fixed_us());
     const double expected_us =
         link_fixed_us + (in_bytes / link.to_device_gbs() + out_bytes / link.to_host_gbs()) / 1e3;
     const double explained_us = Explained(copies_us, expected_us, "The copies", ledger);

@@ -153,8 +153,10 @@ absl::StatusOr<pb::Measurement> FftwProfiler::Measure(const Problem& problem,
   ASSIGN_OR_RETURN(const std::optional<double> cached_us,
                    TimeInCache(problem, cpu_, best.description, settings.cpu_plan_limit_s()));
   if (cached_us) measurement.set_cached_transform_us(*cached_us);
-  ASSIGN_OR_RETURN(const double empty_us, TimeEmptyCall());
-  measurement.set_empty_call_us(empty_us);
+  if (!empty_call_us_) {
+    ASSIGN_OR_RETURN(empty_call_us_, TimeEmptyCall());
+  }
+  measurement.set_empty_call_us(*empty_call_us_);
 
   // Wisdom only saves time, and a cache that cannot be written is reported with the roofs.
   if (const std::string learnt = ExportWisdom(problem.precision);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "profiler/worker_server.h"
 
 namespace fftprof {
@@ -15,6 +17,7 @@ class FftwProfiler : public Profiler {
 
  private:
   pb::Cpu cpu_;
+  std::optional<double> empty_call_us_;
 };
 
 }  // namespace fftprof

@@ -73,12 +73,9 @@ std::optional<Chart> SharesChart(const Family& family, pb::Scenario scenario) {
   std::vector<Bar> bars;
   for (size_t i = 0; i < points.size(); i += stride) {
     const ProblemResult& result = *points[i];
-    const ScenarioResult* measured = result.Find(scenario);
-    if (measured == nullptr && scenario != pb::SCENARIO_RESIDENT) continue;
-    bars.push_back({series != nullptr ? series->Position(result)
-                                      : absl::StrCat(SpellShape(result.problem.shape), "-b",
-                                                     result.problem.batch),
-                    measured == nullptr ? result.resident : measured->time});
+    if (const TimeBreakdown* time = result.TimeOf(scenario)) {
+      bars.push_back({series != nullptr ? series->Position(result) : SizeAndBatch(result), *time});
+    }
   }
   if (bars.empty()) return std::nullopt;
   return DrawShares(

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include <absl/strings/str_cat.h>
 
@@ -35,13 +36,12 @@ void DrawCell(const Results& results, pb::Scenario scenario, Point corner, Point
     by_bound[result->VerdictOf(scenario)->bound].push_back(result);
   for (const auto& [bound, alike] : by_bound) {
     const ProblemResult& first = *alike.front();
-    const ScenarioResult* measured = first.Find(scenario);
     const double width =
         size.x * static_cast<double>(alike.size()) / static_cast<double>(results.size());
     canvas.Box(
         corner, width, size.y, ClassOf(bound),
         absl::StrCat(first.name(), ": ", Label(bound), ", ",
-                     FormatTime((measured == nullptr ? first.resident : measured->time).wall_us),
+                     FormatTime(first.TimeOf(scenario)->wall_us),
                      alike.size() > 1 ? absl::StrCat("; and ", alike.size() - 1, " more") : ""));
     if (width >= 10)
       canvas.Text({corner.x + width / 2, corner.y + size.y / 2}, Initial(bound), Anchor::kMiddle,
@@ -53,8 +53,9 @@ void DrawCell(const Results& results, pb::Scenario scenario, Point corner, Point
 }  // namespace
 
 std::optional<Chart> BoundMapChart(const Family& family, pb::Scenario scenario) {
-  Results members = family.members;
-  std::erase_if(members, [&](auto* result) { return result->VerdictOf(scenario) == nullptr; });
+  const Results members = Filter(family.members, [&](const ProblemResult& result) {
+    return result.VerdictOf(scenario) != nullptr;
+  });
   if (members.size() < 2) return std::nullopt;
 
   std::set<int64_t> batches;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -45,10 +46,18 @@ const char* ClassOf(Bound bound) {
   return kClasses.at(static_cast<size_t>(bound));
 }
 
-std::vector<LegendItem> BoundLegend(const std::set<Bound>& bounds) {
+std::vector<LegendItem> BoundLegend(const Results& points) {
+  std::set<Bound> bounds;
+  const ProblemResult* cached = nullptr;
+  for (const ProblemResult* result : points) {
+    bounds.insert(result->resident_verdict.bound);
+    if (result->traffic.in_cache) cached = result;
+  }
   std::vector<LegendItem> items;
-  items.reserve(bounds.size());
+  items.reserve(bounds.size() + 1);
   for (const Bound bound : bounds) items.push_back({LegendItem::kMarker, Label(bound), "", bound});
+  if (cached != nullptr)
+    items.push_back({LegendItem::kHollowMarker, absl::StrCat("hollow: data in ", cached->level())});
   return items;
 }
 

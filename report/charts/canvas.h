@@ -2,13 +2,13 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include <absl/strings/string_view.h>
 
 #include "report/charts/chart.h"
+#include "report/series.h"
 
 namespace fftprof {
 
@@ -27,7 +27,8 @@ struct LegendItem {
   Bound bound = Bound::kUnknown;
 };
 
-std::vector<LegendItem> BoundLegend(const std::set<Bound>& bounds);
+// Explains the markers of these results: their bounds, and hollow ones if any.
+std::vector<LegendItem> BoundLegend(const Results& points);
 
 // An estimate that errs on the wide side, for the chart's font.
 double TextWidth(absl::string_view text);

@@ -46,8 +46,8 @@ void Connect(const Series& series, const Quantity& quantity, const char* css_cla
   plot.canvas().Line(line, css_class);
 }
 
-void DrawLevel(double value, const char* css_class, Plot& plot) {
-  plot.canvas().Line({plot.At(plot.x().low(), value), plot.At(plot.x().high(), value)}, css_class);
+void DrawLevel(double value, Plot& plot) {
+  plot.canvas().Line({plot.At(plot.x().low(), value), plot.At(plot.x().high(), value)}, "roof");
 }
 
 void LabelLevel(double value, const std::string& text, Plot& plot) {
@@ -57,7 +57,6 @@ void LabelLevel(double value, const std::string& text, Plot& plot) {
 struct Level {
   double value;
   std::string text;
-  const char* css_class;
 };
 
 // Every member as a marker of its bound, with lines along the key series.
@@ -68,20 +67,12 @@ std::optional<Plot> PlotFamily(const Family& family, Scale y, const Quantity& qu
                    Having(family.members, quantity, y)};
   if (all.points.size() < 2) return std::nullopt;
   for (const Level& level : levels) y.Include(level.value);
-  std::set<Bound> bounds;
-  for (const ProblemResult* result : all.points) bounds.insert(result->resident_verdict.bound);
-  std::vector<LegendItem> legend = BoundLegend(bounds);
-  if (std::any_of(all.points.begin(), all.points.end(),
-                  [](auto* result) { return result->traffic.in_cache; })) {
-    legend.push_back({LegendItem::kHollowMarker, all.points.front()->on_gpu()
-                                                     ? "hollow: data in L2"
-                                                     : "hollow: data in cache"});
-  }
+  std::vector<LegendItem> legend = BoundLegend(all.points);
   for (size_t i = 0; i < key.size(); ++i)
     legend.push_back({LegendItem::kLine, key[i]->label, kLineStyles.at(i)});
 
   Plot plot(ScaleAlong(all), y, legend);
-  for (const Level& level : levels) DrawLevel(level.value, level.css_class, plot);
+  for (const Level& level : levels) DrawLevel(level.value, plot);
   // A few other sizes among powers of two are named, not joined, so that the trend stays clear.
   const size_t others = all.points.size() - PowersOfTwo(all.points).size();
   const bool others_apart =
@@ -127,8 +118,7 @@ void DrawRatios(const Series& series, const Quantity& ratio, const char* what,
 std::optional<Chart> BandwidthChart(const Family& family) {
   std::vector<Level> levels;
   if (const pb::Roofs* roofs = family.members.back()->roofs) {
-    levels.push_back(
-        {roofs->dram_gbs(), "DRAM roof " + FormatBandwidth(roofs->dram_gbs()), "roof"});
+    levels.push_back({roofs->dram_gbs(), "DRAM roof " + FormatBandwidth(roofs->dram_gbs())});
   }
   std::optional<Plot> plot = PlotFamily(
       family, Scale(Scale::kLinear, "GB/s"),
@@ -146,7 +136,7 @@ std::optional<Chart> PassesChart(const Family& family) {
   std::optional<Plot> plot =
       PlotFamily(family, Scale(Scale::kLinear, "Passes over DRAM"),
                  [](const ProblemResult& result) { return result.traffic.passes; }, " passes",
-                 {{1, "read once, written once", "roof"}});
+                 {{1, "read once, written once"}});
   if (!plot) return std::nullopt;
   return plot->Finish(
       "passes", absl::StrCat("Passes, ", family.name, "."),
@@ -160,7 +150,7 @@ std::optional<Chart> BatchingChart(const Family& family, const Series& series) {
   y.Include(1);
   if (Having(series.points, gain, y).size() < 2) return std::nullopt;
   Plot plot(ScaleAlong(series), y, {});
-  DrawLevel(1, "roof", plot);
+  DrawLevel(1, plot);
   Connect(series, gain, kLineStyles[0], plot);
   DrawRatios(
       series, gain, "",
@@ -197,7 +187,7 @@ std::optional<Chart> BreakEvenChart(const Family& family, const Series& series) 
     legend.push_back({LegendItem::kHollowMarker, "FFTW extrapolated"});
   }
   Plot plot(ScaleAlong(series), y, legend);
-  DrawLevel(1, "roof", plot);
+  DrawLevel(1, plot);
   for (size_t i = 0; i < scenarios.size(); ++i) {
     Connect(series, speedup_in(scenarios[i]), kLineStyles.at(i), plot);
     DrawRatios(series, speedup_in(scenarios[i]),

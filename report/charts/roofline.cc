@@ -41,9 +41,7 @@ void LabelPoints(const Results& points, bool in_full, Plot& plot) {
   size_t labels = 0;
   for (size_t i = 0; i < std::min(order.size(), kMostLabelAttempts) && labels < kMostLabels; ++i) {
     const ProblemResult& result = *order[i].second;
-    const std::string name =
-        in_full ? result.name()
-                : absl::StrCat(SpellShape(result.problem.shape), "-b", result.problem.batch);
+    const std::string name = in_full ? result.name() : SizeAndBatch(result);
     const auto place = [&](const ProblemResult* one) {
       return plot.At(one->traffic.flops_per_byte, one->traffic.gflops);
     };
@@ -63,8 +61,6 @@ std::optional<Chart> RooflineChart(const DeviceResults& device) {
   Scale y(Scale::kDecades, "GFLOP/s (nominal)");
   Results points;
   const pb::Roofs* roofs = nullptr;
-  std::set<Bound> bounds;
-  bool cached = false;
   bool fp64 = false;
   for (const ProblemResult* result : device.results) {
     if (result->roofs == nullptr || result->traffic.gflops <= 0) continue;
@@ -72,15 +68,12 @@ std::optional<Chart> RooflineChart(const DeviceResults& device) {
     if (roofs == nullptr || result->roofs->cpu_threads() > roofs->cpu_threads())
       roofs = result->roofs;
     points.push_back(result);
-    bounds.insert(result->resident_verdict.bound);
-    cached |= result->traffic.in_cache;
     fp64 |= result->problem.precision == Precision::kF64;
     x.Include(result->traffic.flops_per_byte);
     y.Include(result->traffic.gflops);
   }
   if (roofs == nullptr) return std::nullopt;
   const bool gpu = points.front()->on_gpu();
-  const char* cache = gpu ? "L2" : "cache";
   const double peak = roofs->fp32_gflops();
   x.Include(roofs->fp64_gflops() / roofs->cache_gbs());
   x.Include(peak / roofs->dram_gbs() * 6);
@@ -88,12 +81,8 @@ std::optional<Chart> RooflineChart(const DeviceResults& device) {
   x.Include(x.low() / std::pow(x.high() / x.low(), 0.28));
   y.Include(x.low() * roofs->dram_gbs() / 2);
   y.Include(peak * 2);
-  std::vector<LegendItem> legend = BoundLegend(bounds);
-  if (cached)
-    legend.push_back({LegendItem::kHollowMarker, absl::StrCat("hollow: data in ", cache)});
-
-  Plot plot(x, y, legend);
-  DrawSlope(plot, cache, roofs->cache_gbs(), peak, false);
+  Plot plot(x, y, BoundLegend(points));
+  DrawSlope(plot, gpu ? "L2" : "cache", roofs->cache_gbs(), peak, false);
   DrawSlope(plot, "DRAM", roofs->dram_gbs(), peak, true);
   DrawCeiling(plot, "FP32", peak, roofs->cache_gbs(), false);
   if (fp64) DrawCeiling(plot, "FP64", roofs->fp64_gflops(), roofs->cache_gbs(), true);

@@ -22,7 +22,7 @@ std::optional<Chart> TimelineChart(const ProblemResult& result, pb::Scenario sce
   Canvas canvas;
   const auto duration_ns = static_cast<double>(call->duration_ns());
   const auto draw = [&](double y, int64_t start_ns, int64_t end_ns, const char* css_class,
-                        const std::string& name, bool named) {
+                        const std::string& name) {
     const auto x_of = [&](int64_t ns) {
       return std::lerp(kLaneLeft, kLaneRight,
                        std::clamp(static_cast<double>(ns) / duration_ns, 0.0, 1.0));
@@ -31,7 +31,7 @@ std::optional<Chart> TimelineChart(const ProblemResult& result, pb::Scenario sce
     const double width = std::max(1.0, x_of(end_ns) - x_of(start_ns) - 1);
     canvas.Box({x_of(start_ns), y}, width, kLane, css_class,
                absl::StrCat(name, " ", FormatTime(static_cast<double>(end_ns - start_ns) / 1e3)));
-    if (named && TextWidth(name) < width) {
+    if (TextWidth(name) < width) {
       canvas.Text({x_of(start_ns) + width / 2, y + kLane / 2}, name, Anchor::kMiddle,
                   css_class == std::string("kernel") ? "inverse" : "on");
     }
@@ -43,10 +43,9 @@ std::optional<Chart> TimelineChart(const ProblemResult& result, pb::Scenario sce
                          operation.kind() == pb::Operation::KIND_COPY_TO_HOST;
     draw(2, operation.launch_start_ns(), operation.launch_end_ns(),
          ClassOf(crosses ? Bound::kTransfer : Bound::kLatency),
-         crosses ? "cudaMemcpy call" : "launch", true);
+         crosses ? "cudaMemcpy call" : "launch");
     draw(6 + kLane, operation.start_ns(), operation.end_ns(),
-         crosses ? ClassOf(Bound::kTransfer) : "kernel", OperationName(timing->trace(), operation),
-         true);
+         crosses ? ClassOf(Bound::kTransfer) : "kernel", OperationName(timing->trace(), operation));
   }
   const double axis = 10 + 2 * kLane;
   canvas.Rule({kLaneLeft, axis}, {kLaneRight, axis}, "axis");

@@ -40,7 +40,7 @@ void AddTally(const DeviceResults& device, pb::Scenario scenario, std::vector<Fa
     if (verdict == nullptr) continue;
     ++counts[verdict->bound];
     ++total;
-    close += verdict->close && verdict->bound != Bound::kUnknown ? 1 : 0;
+    close += verdict->is_close_call() ? 1 : 0;
   }
   if (total == 0) return;
   std::vector<std::string> parts;
@@ -108,10 +108,9 @@ std::string DescribeRaces(const Series& series) {
   for (const pb::Scenario scenario : kRacedScenarios) {
     const BreakEven break_even = FindBreakEven(series, scenario);
     if (break_even.raced.empty()) continue;
-    const std::optional<int64_t> calls = CallsToRepay(break_even, scenario);
-    clauses.push_back(absl::StrCat(
-        Capitalized(Whereabouts(scenario)), ": ", DescribeBreakEven(series, break_even),
-        calls ? absl::StrCat(" (set-up repaid in ", FormatCount(*calls, "call"), ")") : ""));
+    clauses.push_back(absl::StrCat(Capitalized(Whereabouts(scenario)), ": ",
+                                   DescribeBreakEven(series, break_even),
+                                   RepaidIn(CallsToRepay(break_even, scenario))));
   }
   return absl::StrJoin(clauses, ". ");
 }
@@ -207,7 +206,7 @@ std::vector<Fact> VerdictsOf(const ProblemResult& result) {
     const Verdict& verdict = scenario.verdict;
     facts.push_back(
         {absl::StrCat(ScenarioTitle(result, scenario.scenario), ": ", Adjective(verdict.bound),
-                      verdict.close && verdict.bound != Bound::kUnknown ? " (a close call)" : ""),
+                      verdict.is_close_call() ? " (a close call)" : ""),
          verdict.evidence, verdict.bound});
   }
   return facts;

@@ -84,11 +84,8 @@ std::string DescribeRace(const Race& race) {
   if (race.winner == Winner::kCpu) {
     return absl::StrCat(where, ": CPU by ", FormatRatio(1 / race.gpu_speedup));
   }
-  return absl::StrCat(
-      where, ": GPU by ", FormatRatio(race.gpu_speedup),
-      race.calls_to_repay
-          ? absl::StrCat(" (set-up repaid in ", FormatCount(*race.calls_to_repay, "call"), ")")
-          : "");
+  return absl::StrCat(where, ": GPU by ", FormatRatio(race.gpu_speedup),
+                      RepaidIn(race.calls_to_repay));
 }
 
 void AddCpuFacts(const ProblemResult& result, std::vector<Fact>& facts) {
@@ -161,6 +158,10 @@ std::string DescribeStake(const Finding& finding) {
   if (!finding.time_us) return "";
   return absl::StrCat(finding.modelled ? "a modelled " : "", FormatTime(*finding.time_us),
                       finding.once ? " once" : " a call");
+}
+
+std::string RepaidIn(std::optional<int64_t> calls) {
+  return calls ? absl::StrCat(" (set-up repaid in ", FormatCount(*calls, "call"), ")") : "";
 }
 
 std::string HtmlCommand(const std::string& capture) {

@@ -37,6 +37,9 @@ std::vector<Fact> FactsOf(const ProblemResult& result);
 // `about 3.2 ms a call`, `400 ms once`, `2.15 GB`; empty when unknown.
 std::string DescribeStake(const Finding& finding);
 
+// ` (set-up repaid in 3 calls)`; empty when unknown.
+std::string RepaidIn(std::optional<int64_t> calls);
+
 // The command that makes an HTML report.
 std::string HtmlCommand(const std::string& capture);
 

@@ -68,9 +68,9 @@ Cell Count(int64_t count) { return {absl::StrCat(count), static_cast<double>(cou
 
 Cell BoundCell(const Verdict* verdict, bool narrow = false) {
   if (verdict == nullptr) return {};
-  const bool close = verdict->close && verdict->bound != Bound::kUnknown;
   const bool shorten = narrow && verdict->bound == Bound::kMemoryBandwidth;
-  return {.text = absl::StrCat(shorten ? "bandwidth" : Label(verdict->bound), close ? " ~" : ""),
+  return {.text = absl::StrCat(shorten ? "bandwidth" : Label(verdict->bound),
+                               verdict->is_close_call() ? " ~" : ""),
           .bound = verdict->bound};
 }
 
@@ -161,8 +161,7 @@ Table KernelsTable(const ProblemResult& result) {
 Table ProblemsTable(const DeviceResults& device, size_t first_detail, bool narrow) {
   using R = const ProblemResult&;
   const auto wide = [&](Cell cell) { return narrow ? Cell{} : std::move(cell); };
-  const bool raced = std::any_of(device.results.begin(), device.results.end(),
-                                 [](auto* result) { return result->cpu.has_value(); });
+  const bool raced = !device.raced.empty();
   const bool modelled = std::any_of(device.results.begin(), device.results.end(), [](auto* result) {
     return result->traffic.source == ByteSource::kModel;
   });
@@ -220,21 +219,26 @@ Table ProblemsTable(const DeviceResults& device, size_t first_detail, bool narro
 }
 
 Table RegimesTable(const DeviceResults& device) {
-  using N = const NamedSeries&;
-  const std::vector<NamedSeries> all = SeriesOf(device.families, std::nullopt);
-  return Tabulate<NamedSeries>(
-      {.title = "Where regimes change", .caption = kGapNote}, Pointers(all),
-      {{"Series", 'l', [](N n) { return Cell{n.name}; }},
+  struct RegimesRow : NamedSeries {
+    Regimes regimes;
+  };
+  std::vector<RegimesRow> rows;
+  for (const NamedSeries& named : SeriesOf(device.families, std::nullopt))
+    rows.push_back({named, FindRegimes(*named.series)});
+  using R = const RegimesRow&;
+  return Tabulate<RegimesRow>(
+      {.title = "Where regimes change", .caption = kGapNote}, Pointers(rows),
+      {{"Series", 'l', [](R r) { return Cell{r.name}; }},
        {"latency-bound up to", 'r',
-        [](N n) { return PositionCell(*n.series, FindRegimes(*n.series).last_latency); }},
+        [](R r) { return PositionCell(*r.series, r.regimes.last_latency); }},
        {device.results.front()->on_gpu() ? "leaves L2 at" : "leaves the cache at (modelled)", 'r',
-        [](N n) { return Cell{OnsetText(*n.series, FindRegimes(*n.series).leaves_cache)}; }},
-       {"adds passes at", 'l', [](N n) {
-          return Cell{absl::StrJoin(FindRegimes(*n.series).added_passes, ", ",
-                                    [&](std::string* out, auto* result) {
-                                      absl::StrAppend(out, OnsetText(*n.series, result), " (",
-                                                      result->kernels->size(), " kernels)");
-                                    })};
+        [](R r) { return Cell{OnsetText(*r.series, r.regimes.leaves_cache)}; }},
+       {"adds passes at", 'l', [](R r) {
+          return Cell{
+              absl::StrJoin(r.regimes.added_passes, ", ", [&](std::string* out, auto* result) {
+                absl::StrAppend(out, OnsetText(*r.series, result), " (", result->kernels->size(),
+                                " kernels)");
+              })};
         }}});
 }
 
