@@ -1,0 +1,110 @@
+#include "profiler/tracer/activity.h"
+
+#include <cstdlib>
+
+#include "profiler/tracer/channel.h"
+#include "profiler/tracer/cupti_callbacks.h"
+#include "profiler/tracer/cupti_records.h"
+#include "profiler/tracer/flusher.h"
+#include "profiler/tracer/hook.h"
+
+namespace fftprof::tracer {
+namespace {
+
+using wire::CuptiState;
+
+// The first with the record layouts that are read: that of CUDA 11.8.
+constexpr uint32_t kOldestApi = 18;
+
+constexpr std::array kKinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                               CUPTI_ACTIVITY_KIND_MEMSET};
+
+std::atomic<CUpti_SubscriberHandle> subscriber;
+std::atomic<bool> program_wants_cupti;
+
+void Release() {
+  for (const CUpti_ActivityKind kind : kKinds) Cupti().disable(kind);
+  FlushRecords(true);
+  Cupti().unsubscribe(subscriber.exchange(nullptr));
+}
+
+void FlushOrRelease(bool last) {
+  if (last && program_wants_cupti) return Release();
+  FlushRecords(last);
+}
+
+void Report(CuptiState state, int64_t value = 0, const char* call = "") {
+  Send(wire::Cupti{value, state}, call);
+}
+
+// The call that failed, or null.
+const char* Enable(CUptiResult& result) {
+  result = EnableCallbacks(subscriber);
+  if (result != CUPTI_SUCCESS) return "cuptiEnableCallback";
+  result = Cupti().register_buffers(OnBufferRequested, OnBufferCompleted);
+  if (result != CUPTI_SUCCESS) return "cuptiActivityRegisterCallbacks";
+  for (const CUpti_ActivityKind kind : kKinds) {
+    result = Cupti().enable(kind);
+    if (result != CUPTI_SUCCESS) return "cuptiActivityEnable";
+  }
+  return StartFlusher(FlushOrRelease) ? nullptr : "pthread_create";
+}
+
+void StartTracing() {
+  if (program_wants_cupti) return Report(CuptiState::kHeld);
+  void* library = OpenCupti();
+  if (library == nullptr) return Report(CuptiState::kNotFound);
+  UseCupti(library);
+  uint32_t version = 0;
+  if (Cupti().get_version != nullptr) Cupti().get_version(&version);
+  if (version < kOldestApi) return Report(CuptiState::kTooOld, version);
+  CUpti_SubscriberHandle handle = nullptr;
+  CUptiResult result = Cupti().subscribe(&handle, OnCallback, nullptr);
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return Report(CuptiState::kHeld);
+  if (result != CUPTI_SUCCESS) return Report(CuptiState::kFailed, result, "cuptiSubscribe");
+  subscriber = handle;
+  AlignClocks();
+  if (const char* failed = Enable(result)) {
+    Release();
+    return Report(CuptiState::kFailed, result, failed);
+  }
+  std::atexit(FinishFlusher);
+  Report(CuptiState::kTracing, version);
+}
+
+// CUPTI serves one client. A profiler inside the program is part of the program, so it wins.
+template <typename... Arguments>
+int Yield(const char* /*name*/, Target real, Arguments... arguments) {
+  if (!program_wants_cupti.exchange(true) && subscriber != nullptr) {
+    Quietly(FinishFlusher);
+    Report(CuptiState::kYielded);
+  }
+  return real(arguments...);
+}
+
+constexpr auto kYield1 = Yield<int>;
+constexpr auto kYield2 = Yield<void*, void*>;
+constexpr auto kYieldInContext = Yield<void*, int>;
+constexpr auto kYield3 = Yield<void*, void*, void*>;
+constexpr auto kYield4 = Yield<void*, void*, void*, void*>;
+
+}  // namespace
+
+FFTPROF_HOOK(cuptiActivityEnable, kYield1, (int kind), (kind))
+FFTPROF_HOOK(cuptiActivityEnableContext, kYieldInContext, (void* c, int kind), (c, kind))
+FFTPROF_HOOK(cuptiActivityRegisterCallbacks, kYield2, (void* a, void* b), (a, b))
+FFTPROF_HOOK(cuptiSubscribe, kYield3, (void* a, void* b, void* c), (a, b, c))
+FFTPROF_HOOK(cuptiSubscribe_v2, kYield4, (void* a, void* b, void* c, void* d), (a, b, c, d))
+
+void FlushBeforeCudaExits() {
+  static std::atomic<bool> registered;
+  if (subscriber != nullptr && !registered.exchange(true)) std::atexit(FinishFlusher);
+}
+
+FFTPROF_EXPORT int InitializeInjection() {
+  static std::atomic<bool> started;
+  if (IsTraced() && !started.exchange(true)) Quietly(StartTracing);
+  return 1;
+}
+
+}  // namespace fftprof::tracer

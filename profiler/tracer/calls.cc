@@ -1,0 +1,173 @@
+#include "profiler/tracer/calls.h"
+
+#include <map>
+#include <utility>
+
+#include "profiler/tracer/activity.h"
+#include "profiler/tracer/channel.h"
+#include "profiler/tracer/driver.h"
+#include "profiler/tracer/guest.h"
+#include "profiler/tracer/nvtx.h"
+
+namespace fftprof::tracer {
+namespace {
+
+struct Plan {
+  PlanSettings settings;
+  wire::Planned planned{};
+  bool inherited = false;  // From before a fork, and not yet sent again.
+};
+
+struct Plans {
+  void Forked() {
+    for (auto& [key, plan] : by_handle) plan.inherited = plan.planned.plan != 0;
+  }
+
+  std::mutex mutex;
+  std::map<std::pair<void*, int>, Plan> by_handle;
+};
+
+template <typename Use>
+void WithPlan(Target real, int handle, Use use) {
+  Quietly([&] {
+    auto& plans = Shared<Plans>();
+    const std::lock_guard lock(plans.mutex);
+    use(plans.by_handle[{real.library, handle}]);
+  });
+}
+
+// From its Begin to its End. What one cuFFT function asks of another is not traced again.
+class Scope {
+ public:
+  explicit Scope(wire::Begin begin) {
+    static std::atomic<uint64_t> last_id;
+    begin.call = ++last_id;
+    begin.thread = ThreadId();
+    CurrentCall() = {begin.call, begin.captured};
+    begin.time_ns = wire::Now();
+    Send(begin);
+  }
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  ~Scope() { Send(wire::End{std::exchange(CurrentCall(), {}).id, end_ns_}); }
+
+  // The tracer's own questions afterwards are no part of the call's time.
+  int Run(RealCall call, const char* function, const wire::Geometry& geometry = {}) {
+    const int result = call();
+    end_ns_ = wire::Now();
+    if (result == 0 || function == nullptr) return result;
+    Quietly([&] {
+      Send(wire::Failure{CurrentCall().id, geometry, FreeBytes(), AnnounceDevice(), result},
+           function);
+    });
+    return result;
+  }
+
+ private:
+  int64_t end_ns_ = 0;
+};
+
+bool IsWatched() { return IsTraced() && CurrentCall().id == 0; }
+
+int64_t WorkBytes(Target real, int handle, const size_t* reported) {
+  if (reported != nullptr) return static_cast<int64_t>(*reported);
+  // One figure for each GPU of the plan.
+  std::array<size_t, 64> sizes{};
+  const Target get_size = FindIn(real.library, "cufftGetSize");
+  return get_size.function != nullptr && get_size(handle, sizes.data()) == 0
+             ? static_cast<int64_t>(sizes[0])
+             : -1;
+}
+
+void AnnouncePlan(Target real, int handle, const wire::Geometry& geometry,
+                  const size_t* work_bytes) {
+  wire::Planned planned{.plan = CurrentCall().id,
+                        .call = CurrentCall().id,
+                        .geometry = geometry,
+                        .work_bytes = WorkBytes(real, handle, work_bytes),
+                        .device = AnnounceDevice()};
+  if (const Target version = FindIn(real.library, "cufftGetVersion"); version.function != nullptr)
+    version(&planned.cufft_version);
+  WithPlan(real, handle, [&](Plan& plan) {
+    planned.own_work_area = plan.settings.own_work_area;
+    plan = {plan.settings, planned};
+  });
+  Send(planned);
+}
+
+}  // namespace
+
+OpenCall& CurrentCall() {
+  thread_local OpenCall call;
+  return call;
+}
+
+int TraceCreate(const char* function, Target real, const int* handle, RealCall call) {
+  if (!IsWatched()) return call();
+  const int result = Scope({.kind = wire::CallKind::kPlan}).Run(call, function);
+  if (result == 0) WithPlan(real, *handle, [](Plan& plan) { plan = {}; });
+  return result;
+}
+
+int TracePlan(const char* function, Target real, const wire::Geometry& geometry, const int* handle,
+              bool creates, const size_t* work_bytes, RealCall call) {
+  if (!IsWatched()) return call();
+  Scope scope({.kind = wire::CallKind::kPlan});
+  const int result = scope.Run(call, function, geometry);
+  if (result != 0) return result;
+  if (creates) WithPlan(real, *handle, [](Plan& plan) { plan = {}; });
+  Quietly([&] { AnnouncePlan(real, *handle, geometry, work_bytes); });
+  FlushBeforeCudaExits();
+  return result;
+}
+
+int TraceExecution(const char* function, Target real, const Execution& execution, RealCall call) {
+  if (!IsWatched()) return call();
+  Plan plan;
+  WithPlan(real, execution.handle, [&](Plan& known) {
+    plan = known;
+    known.inherited = false;
+  });
+  wire::Begin begin{.plan = plan.planned.plan,
+                    .input = reinterpret_cast<uintptr_t>(execution.input),
+                    .output = reinterpret_cast<uintptr_t>(execution.output),
+                    .kind = wire::CallKind::kExecute,
+                    .inverse = execution.inverse,
+                    .has_callbacks = plan.settings.has_callbacks,
+                    .multi_gpu = execution.multi_gpu};
+  Quietly([&] {
+    if (plan.inherited) {
+      plan.planned.call = 0;
+      AnnounceDevice();
+      Send(plan.planned);
+    }
+    begin.captured = IsCapturing(plan.settings.stream);
+    if (!execution.multi_gpu) {
+      begin.memory = MemoryAt(execution.input, begin.captured);
+      if (execution.output != execution.input)
+        begin.memory = std::max(begin.memory, MemoryAt(execution.output, begin.captured));
+    }
+    AnnounceRanges();
+  });
+  return Scope(begin).Run(call, function);
+}
+
+int TraceDestroy(Target real, int handle, RealCall call) {
+  if (!IsWatched()) return call();
+  // Before the call, after which another thread may be given the same handle.
+  uint64_t id = 0;
+  Quietly([&] {
+    auto& plans = Shared<Plans>();
+    const std::lock_guard lock(plans.mutex);
+    if (const auto entry = plans.by_handle.extract({real.library, handle}))
+      id = entry.mapped().planned.plan;
+  });
+  // Programs destroy plans after CUDA has shut down, so a failure here is none of theirs.
+  return Scope({.plan = id, .kind = wire::CallKind::kDestroy}).Run(call, nullptr);
+}
+
+void ChangeSettings(Target real, int handle, const std::function<void(PlanSettings&)>& change) {
+  WithPlan(real, handle, [&](Plan& plan) { change(plan.settings); });
+}
+
+}  // namespace fftprof::tracer

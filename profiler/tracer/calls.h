@@ -1,0 +1,59 @@
+// cuFFT's calls as events. cuFFT cannot be asked about a plan, so its settings are kept here.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "profiler/tracer/events.h"
+#include "profiler/tracer/symbols.h"
+
+namespace fftprof::tracer {
+
+// The cuFFT call that a thread is in.
+struct OpenCall {
+  uint64_t id = 0;  // 0 outside.
+  bool captured = false;
+  uint32_t last_kernel = 0;  // Its name.
+};
+OpenCall& CurrentCall();
+
+struct PlanSettings {
+  void* stream = nullptr;
+  bool own_work_area = true;
+  bool has_callbacks = false;
+};
+
+// A reference to the call into cuFFT, which yields its result.
+class RealCall {
+ public:
+  template <typename Callable>
+  RealCall(const Callable& callable)  // NOLINT(google-explicit-constructor): made from lambdas.
+      : callable_(&callable),
+        invoke_([](const void* it) { return (*static_cast<const Callable*>(it))(); }) {}
+
+  int operator()() const { return invoke_(callable_); }
+
+ private:
+  const void* callable_;
+  int (*invoke_)(const void*);
+};
+
+struct Execution {
+  int handle = 0;
+  const void* input = nullptr;
+  const void* output = nullptr;
+  bool inverse = false;
+  bool multi_gpu = false;  // The buffers are descriptors.
+};
+
+// Each runs `call` once and returns its result. Handles are those of `real`'s library. `handle` and
+// `work_bytes` are read after a call that succeeded, and the latter may be null.
+int TraceCreate(const char* function, Target real, const int* handle, RealCall call);
+int TracePlan(const char* function, Target real, const wire::Geometry& geometry, const int* handle,
+              bool creates, const size_t* work_bytes, RealCall call);
+int TraceExecution(const char* function, Target real, const Execution& execution, RealCall call);
+int TraceDestroy(Target real, int handle, RealCall call);
+
+void ChangeSettings(Target real, int handle, const std::function<void(PlanSettings&)>& change);
+
+}  // namespace fftprof::tracer

@@ -1,0 +1,178 @@
+#include "profiler/tracer/cupti_callbacks.h"
+
+#include <string_view>
+#include <utility>
+
+#include "profiler/tracer/activity.h"
+#include "profiler/tracer/calls.h"
+#include "profiler/tracer/channel.h"
+#include "profiler/tracer/flusher.h"
+#include "profiler/tracer/guest.h"
+
+namespace fftprof::tracer {
+namespace {
+
+enum class Role : uint8_t {
+  kNone,
+  kKernel,
+  kGraph,
+  kMemory,  // A copy or a fill whose addresses are not read.
+  kLinearCopy,
+  kCopy2d,
+  kCopy3d,
+  kGraphUpdate,
+  kContext,
+};
+
+// By name, so that the variants of a newer driver are found too. The first that fits counts.
+Role RoleOf(std::string_view function) {
+  for (const auto& [prefix, role] : {std::pair{"cuLaunchKernel", Role::kKernel},
+                                     {"cuLaunchCooperativeKernel", Role::kKernel},
+                                     {"cuGraphLaunch", Role::kGraph},
+                                     {"cuGraphExecUpdate", Role::kGraphUpdate},
+                                     {"cuDevicePrimaryCtxRetain", Role::kContext},
+                                     {"cuCtxCreate", Role::kContext},
+                                     {"cuMemcpyHtoD_v2", Role::kLinearCopy},
+                                     {"cuMemcpyDtoH_v2", Role::kLinearCopy},
+                                     {"cuMemcpyHtoDAsync_v2", Role::kLinearCopy},
+                                     {"cuMemcpyDtoHAsync_v2", Role::kLinearCopy},
+                                     {"cuMemcpyAsync", Role::kLinearCopy},
+                                     {"cuMemcpy_ptds", Role::kLinearCopy},
+                                     {"cuMemcpy2D_v2", Role::kCopy2d},
+                                     {"cuMemcpy2DUnaligned_v2", Role::kCopy2d},
+                                     {"cuMemcpy2DAsync_v2", Role::kCopy2d},
+                                     {"cuMemcpy3D_v2", Role::kCopy3d},
+                                     {"cuMemcpy3DAsync_v2", Role::kCopy3d},
+                                     {"cuMemcpy", Role::kMemory},
+                                     {"cuMemset", Role::kMemory}}) {
+    if (function.starts_with(prefix)) return function == "cuMemcpy" ? Role::kLinearCopy : role;
+  }
+  return Role::kNone;
+}
+
+std::array<Role, 2048> roles;
+thread_local bool made_context = false;
+
+template <typename Parameters>
+const Parameters& ParametersOf(const CUpti_CallbackData& call) {
+  return *static_cast<const Parameters*>(call.functionParams);
+}
+
+template <typename Description>
+std::pair<uint64_t, uint64_t> PitchedAddresses(const CUpti_CallbackData& call) {
+  const Description* copy = ParametersOf<const Description*>(call);
+  if (copy == nullptr) return {};
+  return {copy->dstDevice, copy->srcDevice};
+}
+
+void OnCopyReturned(Role role, const CUpti_CallbackData& call) {
+  std::pair<uint64_t, uint64_t> addresses;
+  if (role == Role::kLinearCopy) {
+    // They all start with these two.
+    const auto& copy = ParametersOf<cuMemcpy_params>(call);
+    addresses = {copy.dst, copy.src};
+  } else {
+    addresses = role == Role::kCopy2d ? PitchedAddresses<CUDA_MEMCPY2D>(call)
+                                      : PitchedAddresses<CUDA_MEMCPY3D>(call);
+  }
+  Send(wire::Copy{addresses.first, addresses.second, wire::Now(), call.correlationId});
+}
+
+void OnLaunch(Role role, const CUpti_CallbackData& call) {
+  OpenCall& open = CurrentCall();
+  // Once a plan is destroyed, kernel records may carry its names for a later plan's kernels.
+  open.last_kernel = role == Role::kKernel ? NameId(call.symbolName) : 0;
+  if (open.captured) return;
+  const wire::LaunchKind kind = role == Role::kKernel  ? wire::LaunchKind::kKernel
+                                : role == Role::kGraph ? wire::LaunchKind::kGraph
+                                                       : wire::LaunchKind::kMemory;
+  Send(wire::Launch{open.id, call.correlationId, open.last_kernel, kind});
+}
+
+void OnGraphUpdated(const CUpti_CallbackData& call) {
+  const auto& update = ParametersOf<cuGraphExecUpdate_v2_params>(call);
+  wire::GraphUpdate event{.correlation = call.correlationId};
+  if (*static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS &&
+      Cupti().graph_exec_id.function != nullptr &&
+      Cupti().graph_exec_id(update.hGraphExec, &event.graph) == CUPTI_SUCCESS &&
+      Cupti().graph_id(update.hGraph, &event.source) == CUPTI_SUCCESS)
+    Send(event);
+}
+
+void OnDriverCall(Role role, const CUpti_CallbackData& call) {
+  const bool entering = call.callbackSite == CUPTI_API_ENTER;
+  if (role == Role::kContext) {
+    if (entering) *call.correlationData = wire::Now();
+    if (!std::exchange(made_context, false) || entering) return;
+    Send(wire::Context{CurrentCall().id, static_cast<int64_t>(*call.correlationData), wire::Now()});
+  } else if (role == Role::kGraphUpdate) {
+    if (!entering) OnGraphUpdated(call);
+  } else if (CurrentCall().id != 0) {
+    if (entering) OnLaunch(role, call);
+  } else if (!entering && role >= Role::kLinearCopy) {
+    OnCopyReturned(role, call);
+  }
+}
+
+void OnGraphChange(CUpti_CallbackId id, const CUpti_GraphData& data) {
+  uint32_t graph = 0;
+  if (id == CUPTI_CBID_RESOURCE_GRAPHEXEC_DESTROY_STARTING) {
+    if (Cupti().graph_exec_id.function != nullptr &&
+        Cupti().graph_exec_id(data.graphExec, &graph) == CUPTI_SUCCESS)
+      Send(wire::GraphGone{graph});
+    return;
+  }
+  Cupti().graph_id(data.graph, &graph);
+  if (id == CUPTI_CBID_RESOURCE_GRAPH_DESTROY_STARTING) return Send(wire::GraphGone{graph});
+  const OpenCall& open = CurrentCall();
+  wire::Node node{.call = open.captured ? open.id : 0, .graph = graph, .name = open.last_kernel};
+  if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
+    Cupti().node_id(data.originalNode, &node.original);
+  if (Cupti().node_id(data.node, &node.node) == CUPTI_SUCCESS) Send(node);
+}
+
+}  // namespace
+
+void CUPTIAPI OnCallback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                         const void* data) noexcept {
+  Quietly([&] {
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
+      OnDriverCall(roles.at(id), *static_cast<const CUpti_CallbackData*>(data));
+    } else if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
+      // CUPTI has shut itself down.
+      AbandonFlusher();
+      Send(wire::Cupti{.state = wire::CuptiState::kFailed}, "tracing");
+    } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+      made_context = true;
+    } else {
+      const void* graph = static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor;
+      OnGraphChange(id, *static_cast<const CUpti_GraphData*>(graph));
+    }
+  });
+}
+
+CUptiResult EnableCallbacks(CUpti_SubscriberHandle subscriber) {
+  for (CUpti_CallbackId id = 1; id < roles.size(); ++id) {
+    const char* name = nullptr;
+    if (Cupti().callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS ||
+        name == nullptr)
+      continue;
+    roles[id] = RoleOf(name);
+    if (roles[id] == Role::kNone) continue;
+    const CUptiResult result =
+        Cupti().enable_callback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    if (result != CUPTI_SUCCESS && roles[id] == Role::kKernel) return result;
+  }
+  for (const CUpti_CallbackId id :
+       {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
+        CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, CUPTI_CBID_RESOURCE_GRAPH_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_GRAPHEXEC_DESTROY_STARTING}) {
+    const CUptiResult result = Cupti().enable_callback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
+    if (result != CUPTI_SUCCESS) return result;
+  }
+  // CUPTI_CBID_STATE_FATAL_ERROR, which older releases lack.
+  Cupti().enable_callback(1, subscriber, static_cast<CUpti_CallbackDomain>(6), 1);
+  return CUPTI_SUCCESS;
+}
+
+}  // namespace fftprof::tracer

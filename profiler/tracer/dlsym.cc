@@ -1,0 +1,50 @@
+// dlsym looks at its return address to tell what RTLD_NEXT and RTLD_DEFAULT mean, so the hook must
+// leave by a tail call. The build therefore always optimizes this file, and never instruments it.
+// Allocators and sanitizers call here before anything is initialized.
+#include <dlfcn.h>
+
+#include "profiler/tracer/hook.h"
+
+namespace fftprof::tracer {
+namespace {
+
+bool StartsWith(const char* text, const char* prefix) {
+  for (; *prefix != 0; ++text, ++prefix) {
+    if (*text != *prefix) return false;
+  }
+  return true;
+}
+
+// Returned by value, since a local whose address is taken would rule the tail call out.
+struct Answer {
+  void* function;
+  bool given;
+};
+
+__attribute__((noinline)) Answer Consult(void* handle, const char* name, const void* caller) {
+  Answer answer{};
+  if (StartsWith(name, "cufft") || StartsWith(name, "__cufft") || StartsWith(name, "cupti"))
+    answer.given = Intercept(handle, name, caller, answer.function);
+  return answer;
+}
+
+}  // namespace
+
+Dlsym RealDlsym() {
+  static void* real = nullptr;
+  // Since 2.34, and before that on x86-64 and on Arm and POWER.
+  for (const char* version : {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"}) {
+    if (__atomic_load_n(&real, __ATOMIC_RELAXED) != nullptr) break;
+    __atomic_store_n(&real, dlvsym(RTLD_NEXT, "dlsym", version), __ATOMIC_RELAXED);
+  }
+  return reinterpret_cast<Dlsym>(__atomic_load_n(&real, __ATOMIC_RELAXED));
+}
+
+FFTPROF_EXPORT void* ExportDlsym(void* handle, const char* name) __asm__("dlsym");
+void* ExportDlsym(void* handle, const char* name) {
+  const Answer answer = Consult(handle, name, __builtin_return_address(0));
+  if (answer.given) return answer.function;
+  return RealDlsym()(handle, name);
+}
+
+}  // namespace fftprof::tracer

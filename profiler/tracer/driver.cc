@@ -1,0 +1,103 @@
+#include "profiler/tracer/driver.h"
+
+#include <utility>
+
+#include "profiler/tracer/channel.h"
+#include "profiler/tracer/guest.h"
+#include "profiler/tracer/symbols.h"
+
+// The numbers below are those of cuda.h, which a build without a toolkit lacks.
+namespace fftprof::tracer {
+namespace {
+
+struct Driver {
+  void* library;
+  Target is_capturing = FindIn(library, "cuStreamIsCapturing");
+  Target pointer_attributes = FindIn(library, "cuPointerGetAttributes");
+  Target current_device = FindIn(library, "cuCtxGetDevice");
+
+  template <typename... Arguments>
+  bool Ask(const char* name, Arguments... arguments) const {
+    const Target function = FindIn(library, name);
+    return function.function != nullptr && function(arguments...) == 0;
+  }
+};
+
+std::atomic<const Driver*> the_driver;
+
+// Only planning looks for it, since a lookup that fails is slow.
+const Driver* FindDriver() {
+  if (the_driver == nullptr) {
+    if (void* library = LoadedLibrary("libcuda.so.1")) the_driver = new Driver{library};
+  }
+  return the_driver;
+}
+
+void Describe(const Driver& driver, int32_t ordinal) {
+  wire::Device device{.ordinal = ordinal};
+  for (const auto& [value, attribute] : {std::pair{&device.compute_major, 75},
+                                         {&device.compute_minor, 76},
+                                         {&device.multiprocessors, 16},
+                                         {&device.threads_per_multiprocessor, 39},
+                                         {&device.shared_memory_per_block_bytes, 97},
+                                         {&device.l2_bytes, 38},
+                                         {&device.memory_khz, 36},
+                                         {&device.memory_bus_bits, 37}}) {
+    driver.Ask("cuDeviceGetAttribute", value, attribute, ordinal);
+  }
+  driver.Ask("cuDriverGetVersion", &device.cuda_driver_version);
+  driver.Ask("cuDeviceTotalMem_v2", &device.memory_bytes, ordinal);
+  if (!driver.Ask("cuDeviceGetUuid_v2", device.uuid.data(), ordinal))
+    driver.Ask("cuDeviceGetUuid", device.uuid.data(), ordinal);
+  std::array<char, 256> name{};
+  driver.Ask("cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), ordinal);
+  Send(device, name.data());
+}
+
+}  // namespace
+
+int32_t AnnounceDevice() {
+  const Driver* driver = FindDriver();
+  int32_t ordinal = -1;
+  if (driver == nullptr || driver->current_device.function == nullptr ||
+      driver->current_device(&ordinal) != 0)
+    return -1;
+  // By each thread, so that no thread's plan can overtake the description.
+  thread_local std::pair<uint32_t, int32_t> described;
+  if (std::exchange(described, {Generation(), ordinal}) != std::pair(Generation(), ordinal))
+    Describe(*driver, ordinal);
+  return ordinal;
+}
+
+int64_t FreeBytes() {
+  const Driver* driver = FindDriver();
+  int64_t free_bytes = 0;
+  int64_t total_bytes = 0;
+  return driver != nullptr && driver->Ask("cuMemGetInfo_v2", &free_bytes, &total_bytes) ? free_bytes
+                                                                                        : -1;
+}
+
+bool IsCapturing(void* stream) {
+  const Driver* driver = the_driver;
+  int status = 0;
+  return stream != nullptr && driver != nullptr && driver->is_capturing.function != nullptr &&
+         driver->is_capturing(stream, &status) == 0 && status != 0;
+}
+
+wire::Memory MemoryAt(const void* address, bool capturing) {
+  constexpr unsigned kUnregistered = 0;
+  constexpr unsigned kHost = 1;
+  const Driver* driver = the_driver;
+  unsigned type = 0;
+  unsigned managed = 0;
+  std::array attributes = {2, 8};
+  std::array<void*, 2> values = {&type, &managed};
+  if (driver == nullptr || driver->pointer_attributes.function == nullptr ||
+      driver->pointer_attributes(2U, attributes.data(), values.data(), address) != 0)
+    return wire::Memory::kDevice;
+  if (managed != 0) return wire::Memory::kManaged;
+  return type == kHost || (type == kUnregistered && !capturing) ? wire::Memory::kHost
+                                                                : wire::Memory::kDevice;
+}
+
+}  // namespace fftprof::tracer

@@ -1,0 +1,22 @@
+// Questions to the CUDA driver that the program has loaded. None of them changes its state, and
+// without a driver each has a neutral answer.
+#pragma once
+
+#include <cstdint>
+
+#include "profiler/tracer/events.h"
+
+namespace fftprof::tracer {
+
+// The thread's current GPU, described to the collector. Negative without one.
+int32_t AnnounceDevice();
+
+// Negative when unknown.
+int64_t FreeBytes();
+
+bool IsCapturing(void* stream);
+
+// While a graph is captured, memory that it will allocate is not yet known to the driver.
+wire::Memory MemoryAt(const void* address, bool capturing);
+
+}  // namespace fftprof::tracer

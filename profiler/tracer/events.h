@@ -1,0 +1,226 @@
+// What the tracer in a program tells the collector in fftprof. Both come from one build, so this
+// may change freely. Times are on CLOCK_MONOTONIC.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <ctime>
+
+namespace fftprof::wire {
+
+// Names the collector's socket, in the abstract namespace.
+inline constexpr const char* kSocketVariable = "FFTPROF_TRACE_SOCKET";
+// The CUPTI to load into a program that has none of its own, if no other is found.
+inline constexpr const char* kCuptiVariable = "FFTPROF_CUPTI";
+
+inline int64_t Now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+enum class Kind : uint16_t {
+  kName,
+  kRanges,
+  kDevice,
+  kPlanned,
+  kBegin,
+  kEnd,
+  kFailure,
+  kLaunch,
+  kCopy,
+  kContext,
+  kNode,
+  kGraphGone,
+  kGraphUpdate,
+  kWork,
+  kCupti,
+};
+
+// An event is this, its struct, and then its text, if it has any.
+struct Header {
+  Kind kind;
+  uint16_t bytes;  // Of the struct and the text.
+};
+
+inline constexpr size_t kLongestText = 2048;
+
+// Text: a kernel's name.
+struct Name {
+  static constexpr Kind kKind = Kind::kName;
+  uint32_t id;  // From 1; 0 stands for no name.
+};
+
+// Text: the NVTX ranges around the thread's calls from here on, outermost first.
+struct Ranges {
+  static constexpr Kind kKind = Kind::kRanges;
+  uint32_t thread;
+};
+
+// Text: the GPU's name.
+struct Device {
+  static constexpr Kind kKind = Kind::kDevice;
+  int32_t ordinal;
+  int32_t compute_major;
+  int32_t compute_minor;
+  int32_t multiprocessors;
+  int32_t threads_per_multiprocessor;
+  int32_t shared_memory_per_block_bytes;
+  int32_t l2_bytes;
+  int32_t memory_khz;
+  int32_t memory_bus_bits;
+  int32_t cuda_driver_version;
+  int64_t memory_bytes;
+  std::array<char, 16> uuid;
+};
+
+// A plan's arguments as cuFFT received them.
+struct Geometry {
+  struct Side {
+    std::array<int64_t, 3> embed;
+    int64_t stride;
+    int64_t dist;
+    int32_t data_type;  // A cudaDataType.
+    int32_t has_embed;
+  };
+  int64_t rank;
+  std::array<int64_t, 3> shape;
+  int64_t batch;
+  Side input;
+  Side output;
+};
+
+// Within the call that made the plan. A plan from before a fork comes without one.
+struct Planned {
+  static constexpr Kind kKind = Kind::kPlanned;
+  uint64_t plan;
+  uint64_t call;
+  Geometry geometry;
+  int64_t work_bytes;  // Negative when unknown.
+  int32_t device;      // Negative when unknown.
+  int32_t cufft_version;
+  bool own_work_area;  // cuFFT allocated it, and not the program.
+};
+
+enum class CallKind : uint8_t { kPlan, kExecute, kDestroy };
+enum class Memory : uint8_t { kDevice, kHost, kManaged };
+
+struct Begin {
+  static constexpr Kind kKind = Kind::kBegin;
+  uint64_t call;
+  uint64_t plan;  // 0 when unknown.
+  uint64_t input;
+  uint64_t output;
+  int64_t time_ns;
+  uint32_t thread;
+  CallKind kind;
+  Memory memory;
+  bool inverse;
+  bool captured;  // Into a graph, so that nothing runs now.
+  bool has_callbacks;
+  bool multi_gpu;
+};
+
+struct End {
+  static constexpr Kind kKind = Kind::kEnd;
+  uint64_t call;
+  int64_t time_ns;
+};
+
+// Within the call that failed. Text: the function.
+struct Failure {
+  static constexpr Kind kKind = Kind::kFailure;
+  uint64_t call;
+  Geometry geometry;   // Of a plan that could not be made.
+  int64_t free_bytes;  // Negative when unknown.
+  int32_t device;
+  int32_t result;
+};
+
+enum class LaunchKind : uint8_t { kKernel, kGraph, kMemory };
+
+// A driver call within a cuFFT call.
+struct Launch {
+  static constexpr Kind kKind = Kind::kLaunch;
+  uint64_t call;
+  uint32_t correlation;
+  uint32_t name;
+  LaunchKind kind;
+};
+
+// A copy that the program asked for, as its driver call returns.
+struct Copy {
+  static constexpr Kind kKind = Kind::kCopy;
+  uint64_t to;
+  uint64_t from;
+  int64_t end_ns;
+  uint32_t correlation;
+};
+
+struct Context {
+  static constexpr Kind kKind = Kind::kContext;
+  uint64_t call;  // The cuFFT call that made CUDA create it, or 0.
+  int64_t start_ns;
+  int64_t end_ns;
+};
+
+struct Node {
+  static constexpr Kind kKind = Kind::kNode;
+  uint64_t node;
+  uint64_t original;  // Of a clone, else 0.
+  uint64_t call;      // The cuFFT call being captured, or 0.
+  uint32_t graph;
+  uint32_t name;
+};
+
+struct GraphGone {
+  static constexpr Kind kKind = Kind::kGraphGone;
+  uint32_t graph;
+};
+
+// Launches after `correlation` run the nodes of `source`.
+struct GraphUpdate {
+  static constexpr Kind kKind = Kind::kGraphUpdate;
+  uint32_t graph;
+  uint32_t source;
+  uint32_t correlation;
+};
+
+enum class WorkKind : uint8_t { kKernel, kToDevice, kToHost, kDeviceCopy, kFill };
+
+// What a GPU ran. Both times are 0 when CUPTI lost them.
+struct Work {
+  static constexpr Kind kKind = Kind::kWork;
+  int64_t start_ns;
+  int64_t end_ns;
+  uint64_t node;
+  int64_t amount;  // A kernel's blocks, or else bytes.
+  int64_t local_memory_total_bytes;
+  uint32_t correlation;
+  uint32_t device;
+  uint32_t stream;
+  uint32_t name;
+  int32_t shared_memory_bytes;
+  uint16_t threads_per_block;
+  uint16_t registers_per_thread;
+  WorkKind kind;
+  bool pageable;
+};
+
+enum class CuptiState : uint8_t {
+  kTracing,
+  kNotFound,
+  kTooOld,
+  kHeld,     // By another profiler, from the start.
+  kYielded,  // To the program's own profiler.
+  kFailed,   // Text: the call.
+  kDropped,  // No change of state.
+};
+
+struct Cupti {
+  static constexpr Kind kKind = Kind::kCupti;
+  int64_t value;  // The API version, an error code, or a count of dropped records.
+  CuptiState state;
+};
+
+}  // namespace fftprof::wire

@@ -1,0 +1,46 @@
+// What the tracer needs in order to be a harmless guest in someone else's process.
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cerrno>
+#include <exception>
+#include <mutex>
+
+#define FFTPROF_EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace fftprof::tracer {
+
+// Runs the tracer's own work so that the program sees neither an exception nor a changed errno.
+template <typename Work>
+void Quietly(Work work) {
+  const int saved = errno;
+  try {
+    work();
+  } catch (const std::exception&) {
+    // Out of memory. The event is lost, and the program goes on.
+  }
+  errno = saved;
+}
+
+// The one State, made on first use. It is never destroyed, since programs call cuFFT while they
+// exit. Its `mutex` is held across a fork, so that the child finds it whole, and its `Forked` then
+// runs in the child. No such mutex may be taken while another is held.
+template <typename State>
+State& Shared() {
+  static std::atomic<State*> state;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (State* made = state.load(std::memory_order_acquire)) return *made;
+  pthread_once(&once, [] {
+    state = new State;
+    pthread_atfork([] { state.load()->mutex.lock(); }, [] { state.load()->mutex.unlock(); },
+                   [] {
+                     state.load()->Forked();
+                     state.load()->mutex.unlock();
+                   });
+  });
+  return *state;
+}
+
+}  // namespace fftprof::tracer

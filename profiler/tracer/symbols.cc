@@ -1,0 +1,110 @@
+#include "profiler/tracer/symbols.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <string_view>
+
+#include "profiler/tracer/guest.h"
+
+namespace fftprof::tracer {
+namespace {
+
+// A lookup that fails leaves a message, which the program would take for its own.
+template <typename Result>
+Result WithoutError(Result result) {
+  if (result == nullptr) dlerror();
+  return result;
+}
+
+void* FindElsewhere(void* library, const char* name) {
+  void* function = FindIn(library, name).function;
+  return IsOwnCode(function) ? nullptr : function;
+}
+
+void* FindForCaller(const char* name, const void* caller) {
+  Dl_info info{};
+  void* module = dladdr(caller, &info) != 0 ? LoadedLibrary(info.dli_fname) : nullptr;
+  void* function = FindElsewhere(module, name);
+  if (module != nullptr) dlclose(module);
+  return function;
+}
+
+struct Resolved {
+  const char* name;
+  const void* caller;
+  Target target;
+};
+
+}  // namespace
+
+Target FindIn(void* library, const char* name) {
+  return {library == nullptr ? nullptr : WithoutError(RealDlsym()(library, name)), library};
+}
+
+void* LoadedLibrary(const char* name) {
+  return WithoutError(dlopen(name, RTLD_LAZY | RTLD_NOLOAD));
+}
+
+std::vector<std::string> LoadedPaths(const char* prefix) {
+  std::vector<std::string> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, size_t /*size*/, void* found) {
+        Quietly([&] { static_cast<decltype(paths)*>(found)->emplace_back(module->dlpi_name); });
+        return 0;
+      },
+      &paths);
+  std::erase_if(paths, [&](std::string_view path) {
+    return !path.substr(path.rfind('/') + 1).starts_with(prefix);
+  });
+  return paths;
+}
+
+bool IsOwnCode(const void* address) {
+  Dl_info own{};
+  Dl_info other{};
+  return dladdr(address, &other) != 0 && dladdr(reinterpret_cast<void*>(&IsOwnCode), &own) != 0 &&
+         own.dli_fbase == other.dli_fbase;
+}
+
+Target TargetAt(void* function) {
+  Dl_info info{};
+  return {function, dladdr(function, &info) != 0 ? LoadedLibrary(info.dli_fname) : nullptr};
+}
+
+Target Resolve(const char* name, const void* caller) {
+  void* function = FindForCaller(name, caller);
+  if (function == nullptr) function = WithoutError(RealDlsym()(RTLD_NEXT, name));
+  if (function != nullptr) return TargetAt(function);
+  // After a tail call, the caller is not the module that linked the library.
+  for (const std::string& path : LoadedPaths("libcu")) {
+    function = FindElsewhere(LoadedLibrary(path.c_str()), name);
+    if (function != nullptr) return TargetAt(function);
+  }
+  return {};
+}
+
+Target ResolveCached(const char* name, const void* caller) {
+  constexpr size_t kProbes = 8;
+  static std::array<std::atomic<const Resolved*>, 4096> cache;
+  const size_t first = reinterpret_cast<uintptr_t>(caller) + reinterpret_cast<uintptr_t>(name);
+  std::atomic<const Resolved*>* vacancy = nullptr;
+  for (size_t probe = 0; probe < kProbes && vacancy == nullptr; ++probe) {
+    std::atomic<const Resolved*>& slot = cache[(first + probe) % cache.size()];
+    const Resolved* entry = slot.load(std::memory_order_acquire);
+    if (entry == nullptr) vacancy = &slot;
+    if (entry != nullptr && entry->name == name && entry->caller == caller) return entry->target;
+  }
+  Target target;
+  Quietly([&] {
+    target = Resolve(name, caller);
+    if (target.function != nullptr && vacancy != nullptr)
+      *vacancy = new Resolved{name, caller, target};
+  });
+  return target;
+}
+
+}  // namespace fftprof::tracer
