@@ -88,6 +88,15 @@ void AddSelectionFlags(CLI::App& command, SelectionFlags& flags) {
   AddArrangementFlags(command, flags.transform);
 }
 
+CLI::Option* AddRecalibrate(CLI::App& command, bool& recalibrate) {
+  return command.add_flag("--recalibrate", recalibrate, "Measure the roofs again");
+}
+
+CLI::Option* AddAnonymous(CLI::App& command, bool& anonymous) {
+  return command.add_flag("--anonymous", anonymous,
+                          "Keep host name, GPU UUID and command line out of the capture");
+}
+
 void AddMeasureFlags(CLI::App& command, MeasureFlags& flags) {
   for (CLI::Option* option : {
            AddChoice(command, "--backend", flags.backend, {"auto", "cufft", "fftw"},
@@ -107,9 +116,8 @@ void AddMeasureFlags(CLI::App& command, MeasureFlags& flags) {
                            "Limit on FFTW_MEASURE; 0 only estimates (default " +
                                flags.cpu_plan_seconds + ")")
                ->type_name("S"),
-           command.add_flag("--recalibrate", flags.recalibrate, "Measure the roofs again"),
-           command.add_flag("--anonymous", flags.anonymous,
-                            "Keep host name, GPU UUID and command line out of the capture"),
+           AddRecalibrate(command, flags.recalibrate),
+           AddAnonymous(command, flags.anonymous),
        }) {
     option->group("Measuring");
   }
@@ -161,6 +169,33 @@ CLI::App& AddSweep(CLI::App& app, SweepFlags& flags) {
           "Seconds for each FFTW baseline (default " + *flags.measure.cpu_budget + ")")
       ->group("Measuring");
   return *command.footer("Example: fftprof sweep --size 2^6..2^22,1000 --batch 1,64");
+}
+
+CLI::App& AddTrace(CLI::App& app, TraceFlags& flags) {
+  CLI::App& command = *app.add_subcommand("trace", "Diagnose the FFTs of an unmodified program");
+  // For the help only: TakeCommand reads it.
+  command.add_option("COMMAND", "The program and its arguments, after --")
+      ->type_name("")
+      ->expected(0, -1);
+  AddCapturePath(command, flags.output);
+  AddRecalibrate(command, flags.recalibrate);
+  AddAnonymous(command, flags.anonymous);
+  return *command.footer("Example: fftprof trace -o train.fftprof -- python train.py");
+}
+
+// A traced command must reach the program word for word, so CLI11 never sees it. It starts after
+// `--`, or at the first word that is no flag. Returns the number of arguments before it.
+int TakeCommand(int argc, char** argv, std::vector<std::string>& command) {
+  if (argc < 2 || std::string_view(argv[1]) != "trace") return argc;
+  for (int i = 2; i < argc; ++i) {
+    const std::string_view word = argv[i];
+    if (word == "--" || !word.starts_with('-')) {
+      command.assign(argv + i + (word == "--" ? 1 : 0), argv + argc);
+      return i;
+    }
+    if (word == "-o" || word == "--output") ++i;
+  }
+  return argc;
 }
 
 CLI::App& AddReport(CLI::App& app, ReportFlags& flags) {
@@ -251,6 +286,7 @@ int RunCommandLine(int argc, char** argv) {
 
   RunFlags run_flags;
   SweepFlags sweep_flags;
+  TraceFlags trace_flags;
   ReportFlags report_flags;
   CompareFlags compare_flags;
   PredictFlags predict_flags;
@@ -258,6 +294,7 @@ int RunCommandLine(int argc, char** argv) {
   DoctorFlags doctor_flags;
   const CLI::App& run = AddRun(app, run_flags);
   const CLI::App& sweep = AddSweep(app, sweep_flags);
+  const CLI::App& trace = AddTrace(app, trace_flags);
   const CLI::App& report = AddReport(app, report_flags);
   const CLI::App& compare = AddCompare(app, compare_flags);
   const CLI::App& predict = AddPredict(app, predict_flags);
@@ -265,14 +302,14 @@ int RunCommandLine(int argc, char** argv) {
   const CLI::App& doctor = AddDoctor(app, doctor_flags);
 
   try {
-    app.parse(argc, argv);
+    app.parse(TakeCommand(argc, argv, trace_flags.command), argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
       return ExitStatus(
           BadInput("unknown command '", argv[1],
-                   "'; expected run, sweep, report, compare, predict, import or doctor"));
+                   "'; expected run, sweep, trace, report, compare, predict, import or doctor"));
     }
     return ExitStatus(BadInput(error.what(), "; see fftprof --help"));
   }
@@ -286,6 +323,7 @@ int RunCommandLine(int argc, char** argv) {
              .empty();
     return ExitStatus(Sweep(sweep_flags, {argv + 1, argv + argc}));
   }
+  if (trace.parsed()) return ExitStatus(Trace(trace_flags, {argv + 1, argv + argc}));
   if (report.parsed()) return ExitStatus(Report(report_flags));
   if (compare.parsed()) return GateExitStatus(CompareCaptures(compare_flags));
   if (predict.parsed()) return ExitStatus(PredictOnGpu(predict_flags));

@@ -29,6 +29,15 @@ struct SweepFlags {
 };
 absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& arguments);
 
+struct TraceFlags {
+  std::vector<std::string> command;
+  Flag output;
+  bool anonymous = false;
+  bool recalibrate = false;
+};
+// Returns only if the command was not started. Otherwise this process ends as the command did.
+absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& arguments);
+
 struct ReportFlags {
   std::vector<std::string> captures;
   std::string format;  // Empty: by the output's extension, else text.

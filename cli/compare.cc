@@ -8,6 +8,7 @@
 #include "core/status.h"
 #include "core/text.h"
 #include "report/render/across/comparison_report.h"
+#include "report/render/trace/comparison_report.h"
 
 namespace fftprof {
 
@@ -15,10 +16,24 @@ absl::StatusOr<bool> CompareCaptures(const CompareFlags& flags) {
   if (flags.captures.size() < 2)
     return BadInput("compare needs two captures or more: BASE OTHER...");
   ASSIGN_OR_RETURN(const Destination destination, DestinationOf(flags.format, flags.output));
-  ASSIGN_OR_RETURN(const std::vector<pb::Scenario> scenarios, ParseScenarios(flags.scenarios));
+  const bool wants_traced = flags.scenarios == kTraced;
+  ASSIGN_OR_RETURN(const std::vector<pb::Scenario> scenarios,
+                   ParseScenarios(wants_traced ? CompareFlags().scenarios : flags.scenarios));
   ASSIGN_OR_RETURN(const std::optional<GateRule> gate, GateFrom(flags.gate));
   ASSIGN_OR_RETURN(std::vector<Capture> captures, ReadCaptures(flags.captures));
   const Analysis analysis(std::move(captures));
+  if (wants_traced || !analysis.traces().empty()) {
+    ASSIGN_OR_RETURN(const TraceComparison traces, CompareTraces(analysis));
+    if (!wants_traced && flags.scenarios != CompareFlags().scenarios)
+      return BadInput("traces have only the scenario ", kTraced);
+    if (gate) {
+      return BadInput(
+          "--fail-on-regression needs repeated samples, and a trace is one run; gate "
+          "on `fftprof run` or `fftprof sweep` of its transforms");
+    }
+    RETURN_IF_ERROR(Emit(RenderersOf(traces), destination));
+    return true;
+  }
   ASSIGN_OR_RETURN(const Comparison comparison, Compare(analysis, scenarios, gate));
   RETURN_IF_ERROR(Emit(RenderersOf(comparison), destination));
   // What the terminal did not show must still reach a CI log.

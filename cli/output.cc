@@ -100,18 +100,21 @@ absl::Status PrintResult(const std::string& text) {
   return WithContext("cannot write to standard output", WriteAll(STDOUT_FILENO, text));
 }
 
-absl::Status Emit(const Renderers& renderers, const Destination& destination) {
+void PrintWarnings(const std::vector<std::string>& warnings) {
   constexpr size_t kMostWarnings = 12;
-  ASSIGN_OR_RETURN(const std::string report, Render(renderers, destination));
-  absl::Status written =
-      destination.path ? ReplaceFile(*destination.path, report) : PrintResult(report);
-  // Last, where the eye rests.
-  const std::vector<std::string>& warnings = renderers.warnings;
   for (size_t i = 0; i < std::min(warnings.size(), kMostWarnings); ++i) PrintWarning(warnings[i]);
   if (warnings.size() > kMostWarnings) {
     PrintWarning(
         absl::StrCat(warnings.size() - kMostWarnings, " more are in the HTML and JSON reports."));
   }
+}
+
+absl::Status Emit(const Renderers& renderers, const Destination& destination) {
+  ASSIGN_OR_RETURN(const std::string report, Render(renderers, destination));
+  absl::Status written =
+      destination.path ? ReplaceFile(*destination.path, report) : PrintResult(report);
+  // Last, where the eye rests.
+  PrintWarnings(renderers.warnings);
   return written;
 }
 

@@ -50,6 +50,9 @@ Renderers RenderersOf(const Subject& subject) {
 // Refuses a name that suggests that the user expects a report there.
 absl::Status CheckCaptureName(const Flag& path);
 
+// The first of them, to standard error.
+void PrintWarnings(const std::vector<std::string>& warnings);
+
 // Writes the report, and its warnings to standard error.
 absl::Status Emit(const Renderers& renderers, const Destination& destination);
 

@@ -12,6 +12,7 @@
 #include "core/status.h"
 #include "report/render/across/prediction_report.h"
 #include "report/render/text.h"
+#include "report/render/trace/phrases.h"
 
 namespace fftprof {
 namespace {
@@ -37,6 +38,11 @@ absl::Status PredictFromCapture(const PredictFlags& flags, const Catalogue& cata
                                 const Destination& destination) {
   ASSIGN_OR_RETURN(std::vector<Capture> captures, ReadCaptures({*flags.subject}));
   const Analysis analysis(std::move(captures));
+  if (!analysis.traces().empty()) {
+    return BadInput(*flags.subject,
+                    " is a trace; predict from a capture of its transform, as from `",
+                    NextCommand(analysis.traces()[0]).value_or("fftprof run PROBLEM"), "`");
+  }
   const absl::StatusOr<MachineModel> source = ModelOf(analysis.captures()[0], catalogue);
   if (!source.ok()) {
     return BadInput(

@@ -87,6 +87,10 @@ absl::Status AddRecord(pb::Record record, Capture& capture) {
     case pb::Record::kFailure:
       capture.failures.push_back(std::move(*record.mutable_failure()));
       break;
+    case pb::Record::kProgram:
+      if (capture.program) return Failed("a second program is described");
+      capture.program = std::move(*record.mutable_program());
+      break;
     case pb::Record::kEnd:
       capture.complete = true;
       break;

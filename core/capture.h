@@ -29,8 +29,9 @@ struct Capture {
   std::vector<pb::Roofs> roofs;
   std::vector<pb::Measurement> measurements;
   std::vector<pb::Failure> failures;
-  bool complete = false;    // The end record was seen.
-  int64_t whole_bytes = 0;  // Of the file, up to the end of its last whole record.
+  std::optional<pb::Program> program;  // In a trace, which has no measurements.
+  bool complete = false;               // The end record was seen.
+  int64_t whole_bytes = 0;             // Of the file, up to the end of its last whole record.
 };
 
 // Refuses a record that is invalid or out of order, and skips one of an unknown kind.

@@ -112,7 +112,7 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Resume(const std::
 }
 
 CaptureWriter::~CaptureWriter() {
-  if (created_ && !capture_.complete && capture_.measurements.empty()) {
+  if (created_ && !capture_.complete && capture_.measurements.empty() && !capture_.program) {
     unlink(capture_.path.c_str());
   }
 }
@@ -130,6 +130,19 @@ absl::Status CaptureWriter::Append(pb::Record record) {
   const std::string frame = EncodeFrame(record.SerializeAsString());
   RETURN_IF_ERROR(AddRecord(std::move(record), capture_));
   return Write(frame);
+}
+
+absl::Status CaptureWriter::Rewrite(std::vector<pb::Record> records) {
+  std::string frames;
+  capture_ = {.path = capture_.path};
+  for (pb::Record& record : records) {
+    frames += EncodeFrame(record.SerializeAsString());
+    RETURN_IF_ERROR(AddRecord(std::move(record), capture_));
+  }
+  if (!can_rewrite()) return Write(frames);
+  RETURN_IF_ERROR(ReplaceFile(capture_.path, Preamble() + frames));
+  file_ = FileDescriptor(open(capture_.path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  return file_.valid() ? absl::OkStatus() : Unwritable(capture_.path, SystemError());
 }
 
 absl::Status CaptureWriter::Finish(bool succeeded) {

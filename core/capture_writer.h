@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -12,7 +13,7 @@
 namespace fftprof {
 
 // An existing capture is replaced only by a finished one; until then the new one grows beside it.
-// If the writer is destroyed unfinished and holds no measurement, its file is removed.
+// If the writer is destroyed unfinished and holds no measurement or program, its file is removed.
 class CaptureWriter {
  public:
   // Refuses to replace a file that is not a capture.
@@ -31,6 +32,11 @@ class CaptureWriter {
   ~CaptureWriter();
 
   absl::Status Append(pb::Record record);
+
+  // Replaces all that was written, in one step, so that a reader sees the old records or the new.
+  // A pipe or a device cannot be rewritten, and takes this only once, before any other record.
+  absl::Status Rewrite(std::vector<pb::Record> records);
+  bool can_rewrite() const { return created_; }
 
   // Ends the capture. Unless it `succeeded`, it stays beside the one that it was to replace.
   absl::Status Finish(bool succeeded);

@@ -41,4 +41,9 @@ class Catalogue {
   std::vector<CatalogueEntry> entries_;
 };
 
+// The pin rate of a GPU's memory, at two transfers a clock.
+inline double DatasheetGbs(int memory_khz, int bus_bits) {
+  return 2.0 * memory_khz * bus_bits / 8 / 1e6;
+}
+
 }  // namespace fftprof

@@ -6,6 +6,7 @@
 #include <string>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
@@ -19,6 +20,29 @@ namespace {
 constexpr std::array kScenarioNames = {"first_call", "resident", "round_trip", "round_trip_pinned",
                                        "loop"};
 static_assert(kScenarioNames.size() == pb::Scenario_MAX);
+
+// By number: cuFFT has no function for this, and each release declares a different subset.
+constexpr std::array kResultNames = {"SUCCESS",
+                                     "INVALID_PLAN",
+                                     "ALLOC_FAILED",
+                                     "INVALID_TYPE",
+                                     "INVALID_VALUE",
+                                     "INTERNAL_ERROR",
+                                     "EXEC_FAILED",
+                                     "SETUP_FAILED",
+                                     "INVALID_SIZE",
+                                     "UNALIGNED_DATA",
+                                     "INCOMPLETE_PARAMETER_LIST",
+                                     "INVALID_DEVICE",
+                                     "PARSE_ERROR",
+                                     "NO_WORKSPACE",
+                                     "NOT_IMPLEMENTED",
+                                     "LICENSE_ERROR",
+                                     "NOT_SUPPORTED",
+                                     "MISSING_DEPENDENCY",
+                                     "NVRTC_FAILURE",
+                                     "NVJITLINK_FAILURE",
+                                     "NVSHMEM_FAILURE"};
 
 }  // namespace
 
@@ -44,6 +68,21 @@ absl::StatusOr<std::vector<pb::Scenario>> ParseScenarios(absl::string_view list)
     scenarios.insert(static_cast<pb::Scenario>(found - kScenarioNames.begin() + 1));
   }
   return std::vector<pb::Scenario>(scenarios.begin(), scenarios.end());
+}
+
+std::string CufftResultName(int result) {
+  if (result < 0 || result >= std::ssize(kResultNames)) return absl::StrCat("cuFFT error ", result);
+  return absl::StrCat("CUFFT_", kResultNames.at(result));
+}
+
+std::string CudaVersionText(int version) {
+  return absl::StrCat(version / 1000, ".", version % 1000 / 10);
+}
+
+std::string UuidText(absl::string_view bytes) {
+  std::string text = absl::BytesToHexString(bytes);
+  for (const size_t dash : {20, 16, 12, 8}) text.insert(dash, "-");
+  return "GPU-" + text;
 }
 
 const char* Version() { return FFTPROF_VERSION; }

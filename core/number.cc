@@ -153,4 +153,14 @@ int64_t NextSmooth(int64_t n) {
   return best;
 }
 
+int64_t PreviousSmooth(int64_t n) {
+  int64_t low = 1;
+  for (int64_t high = n; low < high;) {
+    const int64_t middle = high - (high - low) / 2;
+    const int64_t next = NextSmooth(middle);
+    next <= n ? low = next : high = middle - 1;
+  }
+  return low;
+}
+
 }  // namespace fftprof

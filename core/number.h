@@ -45,5 +45,7 @@ std::string SpellFactors(int64_t n);
 
 // The smallest number of at least `n` with no prime factor above 7. Needs n <= 2^60.
 int64_t NextSmooth(int64_t n);
+// The largest of at most `n`.
+int64_t PreviousSmooth(int64_t n);
 
 }  // namespace fftprof

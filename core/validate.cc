@@ -1,7 +1,9 @@
 #include "core/validate.h"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
+#include <utility>
 
 #include "core/capture.h"
 #include "core/spelling.h"
@@ -95,7 +97,8 @@ absl::Status ValidateMeasurement(const pb::Measurement& measurement) {
 }
 
 bool AreValidRoofs(const pb::Roofs& roofs) {
-  if (!ArePositive(
+  if (!ValidateTrace(roofs.empty_kernel()).ok() ||
+      !ArePositive(
           {roofs.dram_gbs(), roofs.cache_gbs(), roofs.fp32_gflops(), roofs.fp64_gflops()})) {
     return false;
   }
@@ -107,21 +110,96 @@ bool AreValidRoofs(const pb::Roofs& roofs) {
           ArePositive({roofs.launch_us(), roofs.launch_and_wait_us()}));
 }
 
+bool IsValidGpu(const pb::Gpu& gpu) {
+  return AreAmounts(gpu.multiprocessors(), gpu.threads_per_multiprocessor(),
+                    gpu.shared_memory_per_block_bytes(), gpu.l2_bytes(), gpu.memory_bytes()) &&
+         (gpu.datasheet_dram_gbs() == 0 || IsPositive(gpu.datasheet_dram_gbs())) &&
+         (!gpu.has_datasheet_fp32_gflops() ||
+          ArePositive({gpu.datasheet_dram_gbs(), gpu.datasheet_fp32_gflops(),
+                       gpu.datasheet_fp64_gflops()}));
+}
+
+template <typename Items, typename Predicate>
+bool Each(const Items& items, Predicate holds) {
+  return std::all_of(items.begin(), items.end(), holds);
+}
+
+template <typename Named>
+bool HasValidName(const Named& named, const pb::Program& program) {
+  return !named.has_name() || std::cmp_less(named.name(), program.names_size());
+}
+
+bool AreValidTotals(const google::protobuf::RepeatedPtrField<pb::WorkTotal>& totals,
+                    const pb::Program& program) {
+  return Each(totals, [&](const pb::WorkTotal& total) {
+    const pb::Kernel& kernel = total.kernel();
+    return HasValidName(total, program) && total.count() > 0 &&
+           AreAmounts(total.count(), total.time_ns(), kernel.blocks(), kernel.threads_per_block(),
+                      kernel.local_memory_total_bytes());
+  });
+}
+
+bool IsValidTransform(const pb::Transform& row, const pb::Program& program) {
+  const auto is_planning = [](const pb::Planning* it) {
+    return AreAmounts(it->plans(), it->make_ns(), it->destroy_ns(), it->overlap_ns(), it->kernels(),
+                      it->kernel_ns());
+  };
+  const auto are_copies = [](const pb::Copies* it) {
+    return AreAmounts(it->count(), it->calls(), it->bytes(), it->time_ns(), it->pageable_bytes(),
+                      it->pageable_ns(), it->by_order());
+  };
+  const auto is_range = [&](const pb::RangeTotal& range) {
+    return range.has_name() && HasValidName(range, program) && AreAmounts(range.calls());
+  };
+  const auto is_failure = [](const pb::FailedCalls& it) {
+    return AreAmounts(it.count(), it.free_bytes(), it.live_plans(), it.live_work_bytes());
+  };
+  return (!row.has_gpu() || std::cmp_less(row.gpu(), program.gpus_size())) &&
+         AreAmounts(row.calls(), row.replayed_calls(), row.timed_calls(), row.captured_calls(),
+                    row.host_ns(), row.first_host_ns(), row.work_area_bytes(), row.overlap_ns(),
+                    row.crowded_ns(), row.idle_ns(), row.pause_ns(), row.closely_followed_calls(),
+                    row.independent_repeats(), row.host_memory_calls(),
+                    row.managed_memory_calls()) &&
+         std::max(row.timed_calls(), row.replayed_calls()) <= row.calls() &&
+         Each(std::array{&row.first_plans(), &row.remade_plans(), &row.duplicate_plans()},
+              is_planning) &&
+         Each(std::array{&row.to_device(), &row.to_host()}, are_copies) &&
+         AreValidTotals(row.work(), program) && AreValidTotals(row.neighbours(), program) &&
+         Each(row.ranges(), is_range) && Each(row.failures(), is_failure);
+}
+
+absl::Status ValidateProgram(const pb::Program& program) {
+  for (const pb::TracedGpu& gpu : program.gpus()) {
+    RETURN_IF_ERROR(Require(IsValidGpu(gpu.gpu()), "device properties"));
+    RETURN_IF_ERROR(Require(!gpu.has_roofs() || AreValidRoofs(gpu.roofs()), "roofs"));
+  }
+  for (const pb::Transform& transform : program.transforms())
+    RETURN_IF_ERROR(Require(IsValidTransform(transform, program), "totals of a transform"));
+  for (const pb::Slice& slice : program.slices()) {
+    RETURN_IF_ERROR(Require(std::cmp_less(slice.transform(), program.transforms_size()) &&
+                                HasValidName(slice, program) &&
+                                IsSpan(slice.start_ns(), slice.start_ns()) &&
+                                AreAmounts(slice.duration_ns()),
+                            "slice of a timeline"));
+  }
+  return Require(
+      AreAmounts(program.duration_ns(), program.fft_ns(), program.fft_span_ns(),
+                 program.context_ns(), program.other_work_ns(), program.most_live_plans(),
+                 program.plan_cache_needed(), program.lost_records(), program.lost_events()) &&
+          AreValidTotals(program.other_kernels(), program),
+      "totals of a program");
+}
+
 }  // namespace
 
 absl::Status Validate(const pb::Record& record) {
   if (record.has_measurement()) return ValidateMeasurement(record.measurement());
   if (record.has_roofs()) return Require(AreValidRoofs(record.roofs()), "roofs");
-  const pb::Gpu& gpu = record.gpu();
+  if (record.has_program()) return ValidateProgram(record.program());
   const pb::Cpu& cpu = record.cpu();
   return Require(
-      AreAmounts(gpu.multiprocessors(), gpu.threads_per_multiprocessor(),
-                 gpu.shared_memory_per_block_bytes(), gpu.l2_bytes(), gpu.memory_bytes(),
-                 cpu.core_cache_bytes(), cpu.last_cache_bytes(), cpu.all_last_caches_bytes()) &&
-          (gpu.datasheet_dram_gbs() == 0 || IsPositive(gpu.datasheet_dram_gbs())) &&
-          (!gpu.has_datasheet_fp32_gflops() ||
-           ArePositive({gpu.datasheet_dram_gbs(), gpu.datasheet_fp32_gflops(),
-                        gpu.datasheet_fp64_gflops()})),
+      IsValidGpu(record.gpu()) &&
+          AreAmounts(cpu.core_cache_bytes(), cpu.last_cache_bytes(), cpu.all_last_caches_bytes()),
       "device properties");
 }
 

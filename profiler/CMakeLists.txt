@@ -29,3 +29,6 @@ else()
   # fftprof takes a worker's presence to mean a build with CUDA.
   file(REMOVE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fftprof-worker-cufft)
 endif()
+
+add_subdirectory(collector)
+add_subdirectory(tracer)

@@ -10,7 +10,7 @@ namespace fftprof {
 namespace {
 
 // Raise the number when a microbenchmark changes.
-constexpr const char* kKind = "roofs1";
+constexpr const char* kKind = "roofs2";
 
 }  // namespace
 

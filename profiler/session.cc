@@ -90,19 +90,24 @@ absl::StatusOr<Session> Session::Open(const pb::Settings& settings, const Observ
   return session;
 }
 
-std::vector<pb::Record> Session::Header(const std::vector<std::string>& arguments) const {
-  std::vector<pb::Record> records(1);
-  pb::Run& run = *records[0].mutable_run();
+pb::Run DescribeRun(const pb::Settings& settings, const std::vector<std::string>& arguments) {
+  pb::Run run;
   run.set_fftprof_version(Version());
   run.set_started_unix_s(std::time(nullptr));
-  *run.mutable_settings() = settings_;
-  if (!settings_.anonymous()) {
+  *run.mutable_settings() = settings;
+  if (!settings.anonymous()) {
     run.set_host(HostName());
     run.mutable_arguments()->Add(arguments.begin(), arguments.end());
   }
   for (char** variable = environ; *variable != nullptr; ++variable) {
     if (SteersCuda(*variable)) run.add_environment(*variable);
   }
+  return run;
+}
+
+std::vector<pb::Record> Session::Header(const std::vector<std::string>& arguments) const {
+  std::vector<pb::Record> records(1);
+  pb::Run& run = *records[0].mutable_run() = DescribeRun(settings_, arguments);
   if (!no_gpu_reason_.empty()) run.set_no_gpu_reason(no_gpu_reason_);
 
   if (gpu_) {

@@ -49,6 +49,8 @@ class Session {
   std::optional<BackendLink> cpu_;
 };
 
+pb::Run DescribeRun(const pb::Settings& settings, const std::vector<std::string>& arguments);
+
 absl::Status RecordFailure(pb::Backend backend, const std::string& problem,
                            const absl::Status& reason, CaptureWriter& writer);
 

@@ -8,12 +8,14 @@ configure_file(assets.h.in ${PROJECT_BINARY_DIR}/generated/report/assets.h @ONLY
 add_library(analysis STATIC
   analysis.cc awkward_size.cc cpu_comparison.cc fftw_limits.cc findings.cc gpu_kernel_limits.cc
   headroom.cc imported_limits.cc kernel_limits.cc kernel_names.cc peaks.cc regimes.cc result.cc
-  series.cc time_breakdown.cc traffic.cc verdict.cc warnings.cc)
+  series.cc time_breakdown.cc traffic.cc verdict.cc warnings.cc
+  trace/call_findings.cc trace/model.cc trace/neighbours.cc trace/plan_findings.cc trace/result.cc
+  trace/trace.cc trace/transform.cc trace/warnings.cc)
 target_link_libraries(analysis PUBLIC core)
 
 add_library(across_devices STATIC
   compare/comparison.cc compare/differences.cc compare/gate.cc compare/pairing.cc
-  compare/work_split.cc predict/kernel_forecast.cc predict/machine_model.cc predict/plan_model.cc
+  compare/traces.cc compare/work_split.cc predict/kernel_forecast.cc predict/machine_model.cc predict/plan_model.cc
   predict/prediction.cc)
 target_link_libraries(across_devices PUBLIC analysis)
 
@@ -28,5 +30,7 @@ add_library(report STATIC
   render/across/prediction_document.cc
   render/conclusions.cc render/csv.cc render/csv_writer.cc render/document.cc render/html.cc
   render/json.cc render/json_writer.cc render/machine.cc render/markdown.cc render/perfetto.cc
-  render/phrases.cc render/table_builder.cc render/tables.cc render/terminal.cc render/text.cc)
+  render/phrases.cc render/table_builder.cc render/tables.cc render/terminal.cc render/text.cc
+  render/trace/comparison_report.cc render/trace/phrases.cc render/trace/trace_data.cc
+  render/trace/trace_document.cc)
 target_link_libraries(report PUBLIC charts PRIVATE nlohmann_json::nlohmann_json)

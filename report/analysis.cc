@@ -9,6 +9,7 @@
 #include "report/findings.h"
 #include "report/headroom.h"
 #include "report/time_breakdown.h"
+#include "report/trace/trace.h"
 #include "report/traffic.h"
 #include "report/verdict.h"
 #include "report/warnings.h"
@@ -76,6 +77,7 @@ Analysis::Analysis(std::vector<Capture> captures) : captures_(std::move(captures
   };
   for (const Capture& capture : captures_) {
     warn(WarningsAbout(capture));
+    if (capture.program) warn(traces_.emplace_back(AnalyzeTrace(capture)).warnings);
     const std::optional<double> fixed_us =
         capture.run.has_imported() ? ImportedFixedCost(capture) : std::nullopt;
     std::map<std::string, const pb::Measurement*> baselines;

@@ -7,6 +7,7 @@
 
 #include "core/capture.h"
 #include "report/series.h"
+#include "report/trace/result.h"
 
 namespace fftprof {
 
@@ -27,6 +28,9 @@ class Analysis {
   const std::vector<DeviceResults>& devices() const { return devices_; }
   size_t problem_count() const;
 
+  // One for each capture of a traced program.
+  const std::vector<TraceResult>& traces() const { return traces_; }
+
   // Each only once.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -34,6 +38,7 @@ class Analysis {
   std::vector<Capture> captures_;
   std::vector<ProblemResult> results_;
   std::vector<DeviceResults> devices_;
+  std::vector<TraceResult> traces_;
   std::vector<std::string> warnings_;
 };
 

@@ -142,6 +142,18 @@ double WellBehavedMicroseconds(const ProblemResult& result, const Problem& probl
          std::max(pass_us, 4 * EmptyKernelMicroseconds(*result.measurement));
 }
 
+std::string DescribeNearbyLengths(const Shape& shape) {
+  std::vector<std::string> clauses;
+  for (const int64_t length : std::set<int64_t>(shape.begin(), shape.end())) {
+    if (IsPowerOfTwo(length)) continue;
+    std::set<int64_t> nearby = {NextPowerOfTwo(length) / 2, PreviousSmooth(length),
+                                NextSmooth(length), NextPowerOfTwo(length)};
+    nearby.erase(length);
+    clauses.push_back(absl::StrCat(absl::StrJoin(nearby, ", "), " for ", length));
+  }
+  return absl::StrCat("Nearby lengths with small factors: ", absl::StrJoin(clauses, "; "), ".");
+}
+
 std::optional<Finding> FindAwkwardSize(const ProblemResult& result) {
   if (!result.on_gpu()) return OnCpu(result.problem);
   if (!result.kernels || result.roofs == nullptr) return std::nullopt;

@@ -9,6 +9,9 @@ namespace fftprof {
 
 std::optional<Finding> FindAwkwardSize(const ProblemResult& result);
 
+// A sentence with the lengths of small factors around each axis that is no power of two.
+std::string DescribeNearbyLengths(const Shape& shape);
+
 // A rough model of the kernel time of a packed problem with small factors, on the result's GPU.
 // Needs roofs.
 double WellBehavedMicroseconds(const ProblemResult& result, const Problem& problem);

@@ -111,6 +111,17 @@ std::optional<Finding> UnbatchedLoop(const ProblemResult& result) {
                  .scenarios = {pb::SCENARIO_LOOP}};
 }
 
+// A finding that names no scenarios is about the transform itself, and so bears on all of them.
+bool MattersIn(const Finding& finding, const ScenarioResult& scenario) {
+  const bool applies =
+      finding.scenarios.empty() ||
+      std::count(finding.scenarios.begin(), finding.scenarios.end(), scenario.scenario) > 0;
+  return applies &&
+         (!finding.time_us || *finding.time_us >= threshold::kFindingShare * scenario.time.wall_us);
+}
+
+}  // namespace
+
 std::optional<Finding> StridedLayout(const ProblemResult& result) {
   const Problem& problem = result.problem;
   const int64_t stride = std::max(problem.input.stride, problem.output.stride);
@@ -168,17 +179,6 @@ std::optional<Finding> WorkArea(const ProblemResult& result) {
       .remedy = "Split the batch, or share one area between plans with cufftSetWorkArea.",
       .bytes = work};
 }
-
-// A finding that names no scenarios is about the transform itself, and so bears on all of them.
-bool MattersIn(const Finding& finding, const ScenarioResult& scenario) {
-  const bool applies =
-      finding.scenarios.empty() ||
-      std::count(finding.scenarios.begin(), finding.scenarios.end(), scenario.scenario) > 0;
-  return applies &&
-         (!finding.time_us || *finding.time_us >= threshold::kFindingShare * scenario.time.wall_us);
-}
-
-}  // namespace
 
 void AddFindings(ProblemResult& result) {
   for (const auto find : {FirstCallCost, PageableCopies, HostTransfers, SmallCall, UnbatchedLoop,

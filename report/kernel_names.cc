@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
@@ -16,6 +17,31 @@ absl::string_view TakeDigits(absl::string_view& text) {
   return digits;
 }
 
+// One that follows its length. Empty when none is there.
+absl::string_view TakeIdentifier(absl::string_view& text) {
+  // Marks a static function.
+  absl::ConsumePrefix(&text, "L");
+  size_t length = 0;
+  if (!absl::SimpleAtoi(TakeDigits(text), &length) || length > text.size()) return {};
+  const absl::string_view identifier = text.substr(0, length);
+  text.remove_prefix(length);
+  return identifier;
+}
+
+// PyTorch's element-wise kernels share their names, and differ in a template argument.
+absl::string_view OperationIn(absl::string_view arguments) {
+  absl::string_view operation;
+  while (!arguments.empty()) {
+    absl::string_view rest = arguments;
+    const absl::string_view name = absl::ascii_isdigit(rest[0]) ? TakeIdentifier(rest) : "";
+    const bool fits = absl::EndsWith(name, "Functor") || absl::EndsWith(name, "_kernel_cuda");
+    const auto is_word = [](char it) { return absl::ascii_isalpha(it) || it == '_'; };
+    if (fits && std::all_of(name.begin(), name.end(), is_word)) operation = name;
+    arguments.remove_prefix(1);
+  }
+  return operation;
+}
+
 }  // namespace
 
 Algorithm AlgorithmOf(const std::string& mangled_name) {
@@ -28,15 +54,15 @@ Algorithm AlgorithmOf(const std::string& mangled_name) {
 std::string ShortKernelName(const std::string& mangled_name) {
   if (mangled_name.empty()) return "unnamed kernel";
   absl::string_view rest = mangled_name;
-  size_t length = 0;
-  if (!absl::ConsumePrefix(&rest, "_Z") || !absl::SimpleAtoi(TakeDigits(rest), &length) ||
-      length > rest.size()) {
-    return mangled_name;
-  }
-  const absl::string_view function = rest.substr(0, length);
-  rest.remove_prefix(length);
-  if (!absl::ConsumePrefix(&rest, "ILj")) return std::string(function);
-  return absl::StrCat(function, "<", TakeDigits(rest), ">");
+  if (!absl::ConsumePrefix(&rest, "_Z")) return mangled_name;
+  const bool nested = absl::ConsumePrefix(&rest, "N");
+  absl::string_view function = TakeIdentifier(rest);
+  if (function.empty()) return mangled_name;
+  for (absl::string_view inner; nested && !(inner = TakeIdentifier(rest)).empty();)
+    function = inner;
+  if (absl::ConsumePrefix(&rest, "ILj")) return absl::StrCat(function, "<", TakeDigits(rest), ">");
+  const absl::string_view operation = OperationIn(rest);
+  return operation.empty() ? std::string(function) : absl::StrCat(function, "<", operation, ">");
 }
 
 std::string OperationName(const pb::Trace& trace, const pb::Operation& operation) {

@@ -11,7 +11,8 @@ namespace fftprof {
 Algorithm AlgorithmOf(const std::string& mangled_name);
 
 // The function and its first template argument, which for cuFFT is the length that the kernel
-// transforms: `vector_fft<1024>`.
+// transforms: `vector_fft<1024>`. For PyTorch it is the operation:
+// `elementwise_kernel<MulFunctor>`.
 std::string ShortKernelName(const std::string& mangled_name);
 
 // A kernel's short name, or what a copy does.

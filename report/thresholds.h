@@ -71,6 +71,33 @@ inline constexpr double kLargeWorkBytes = 256e6;
 // FP32 over FP64 roof from which a GPU is weak at f64.
 inline constexpr double kWeakFp64 = 8;
 
+// In a trace, what goes with this share of a transform's calls is regular, and a copy that goes
+// with less than the second is no part of its loop.
+inline constexpr double kRegular = 0.45;
+inline constexpr double kOccasional = 0.10;
+
+// Calls from which a transform is in a loop.
+inline constexpr int kManyCalls = 20;
+
+// Plans churn from this many repeats of a destroyed one. Ever new ones, and repeats of a live one,
+// churn from the second count; the latter only with at most the third count of calls for each.
+inline constexpr int kRepeatedPlans = 3;
+inline constexpr int kManyPlans = 15;
+inline constexpr double kFewCallsAPlan = 4;
+
+// Share of a transform's kernel time beside other kernels, from which only a roof that it reaches
+// is evidence.
+inline constexpr double kCrowded = 0.25;
+
+// Share of the calls that must have been timed for the FFT share of a run to be stated.
+inline constexpr double kNearlyAllTimed = 0.98;
+
+// Share of the fixed cost from which a part of it is named in the evidence.
+inline constexpr double kWorthTelling = 0.15;
+
+// Stands in for the fixed cost of a copy in a trace without roofs.
+inline constexpr double kUsualCopyCostUs = 10;
+
 // Uncertainty of a median from which timing is called noisy.
 inline constexpr double kNoisy = 0.10;
 

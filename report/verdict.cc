@@ -111,7 +111,8 @@ void AddLoop(const ProblemResult& result, const TimeBreakdown& time, Ledger& led
              ledger);
 }
 
-// `qualifier` is a sentence that follows the leader's evidence, or empty.
+}  // namespace
+
 Verdict Decide(const Ledger& ledger, const std::string& qualifier) {
   // Unknown comes first, so that it takes a tie.
   std::array<Bound, kBoundCount> order = {Bound::kUnknown, Bound::kLatency, Bound::kTransfer,
@@ -140,8 +141,6 @@ Verdict Decide(const Ledger& ledger, const std::string& qualifier) {
   }
   return verdict;
 }
-
-}  // namespace
 
 Verdict JudgeScenario(const ProblemResult& result, const Ledger& kernels, pb::Scenario scenario,
                       const TimeBreakdown& time) {

@@ -6,6 +6,9 @@
 
 namespace fftprof {
 
+// The bound with most time. `qualifier` is a sentence that follows its evidence.
+Verdict Decide(const Ledger& ledger, const std::string& qualifier = "");
+
 // `kernels` is the ledger of the result's kernel time.
 Verdict JudgeScenario(const ProblemResult& result, const Ledger& kernels, pb::Scenario scenario,
                       const TimeBreakdown& time);

@@ -36,7 +36,9 @@ std::vector<std::string> WarningsAbout(const Capture& capture) {
     warnings.push_back(absl::StrCat(
         capture.path, " is truncated: its run was cut short, or the file ",
         "is incomplete. Showing the ",
-        FormatCount(std::ssize(capture.measurements), "whole measurement"), " in it."));
+        capture.program ? "last checkpoint"
+                        : FormatCount(std::ssize(capture.measurements), "whole measurement"),
+        " in it."));
   }
   if (capture.run.has_imported()) {
     warnings.push_back(absl::StrCat(

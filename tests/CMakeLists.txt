@@ -41,9 +41,16 @@ fftprof_test(report_tests
   LIBRARIES nlohmann_json::nlohmann_json)
 fftprof_test(cli_tests cli/across_test.cc cli/report_test.cc cli/run_test.cc cli/sweep_test.cc
   LIBRARIES nlohmann_json::nlohmann_json)
-fftprof_test(gpu_tests gpu/gpu_test.cc PROPERTIES RUN_SERIAL ON)
+fftprof_test(trace_tests trace/command_test.cc trace/tracer_test.cc
+  LIBRARIES collector nlohmann_json::nlohmann_json)
+fftprof_test(gpu_tests gpu/gpu_test.cc gpu/trace_test.cc PROPERTIES RUN_SERIAL ON)
 install(TARGETS gpu_tests DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
 if(FFTPROF_HAVE_CUDA)
   fftprof_test(aliasing_tests gpu/aliasing_test.cc LIBRARIES profiler_cuda PROPERTIES RUN_SERIAL ON)
-  install(TARGETS aliasing_tests DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
+  add_executable(known_counts gpu/known_counts.cc)
+  target_link_libraries(known_counts PRIVATE CUDA::cufft CUDA::cudart_static)
+  add_dependencies(gpu_tests known_counts)
+  add_subdirectory(fake_cuda)
+  add_dependencies(trace_tests traced_program)
+  install(TARGETS aliasing_tests known_counts DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
 endif()

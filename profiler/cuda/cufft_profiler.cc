@@ -139,6 +139,10 @@ absl::StatusOr<pb::Roofs> CufftProfiler::Calibrate(int /*threads*/) {
   if (before.other_processes() > conditions.other_processes()) {
     conditions.set_other_processes(before.other_processes());
   }
+  // For `trace`, which runs nothing of its own in the program.
+  pb::Measurement empty;
+  RETURN_IF_ERROR(TraceEmptyKernel(empty));
+  if (empty.has_empty_kernel()) *roofs.mutable_empty_kernel() = empty.empty_kernel();
   return roofs;
 }
 

@@ -96,6 +96,23 @@ std::optional<Chart> ScenarioSharesChart(const ProblemResult& result) {
                     "Shares of one call in each scenario, with its time on the right.");
 }
 
+std::optional<Chart> TransformSharesChart(const TraceResult& trace) {
+  constexpr size_t kLongestLabel = 30;
+  std::vector<Bar> bars;
+  for (const TransformResult& transform : trace.transforms) {
+    if (!transform.time || bars.size() == kMostBars) continue;
+    const TransformTotals& totals = transform.totals;
+    const std::string& name = transform.name();
+    bars.push_back({name.size() > kLongestLabel ? name.substr(0, kLongestLabel - 2) + "..." : name,
+                    {totals.wall_us(), totals.kernel_us, totals.memcpy_us(),
+                     totals.planning_us() + totals.idle_us}});
+  }
+  if (bars.empty()) return std::nullopt;
+  return DrawShares(bars, "Where the time goes.",
+                    "Shares of each transform's time, with that of all its calls on the right. "
+                    "Overhead is planning, and the GPU idling between calls.");
+}
+
 std::optional<Chart> RaceBarsChart(const ProblemResult& result) {
   if (!result.cpu || result.cpu->races.empty()) return std::nullopt;
   std::vector<Bar> bars = {

@@ -5,6 +5,7 @@
 
 #include "report/charts/chart.h"
 #include "report/series.h"
+#include "report/trace/result.h"
 
 namespace fftprof {
 
@@ -14,6 +15,8 @@ std::optional<Chart> BoundMapChart(const Family& family, pb::Scenario scenario);
 // Kernel, memcpy and overhead, along the family's first key series or across a problem's scenarios.
 std::optional<Chart> SharesChart(const Family& family, pb::Scenario scenario);
 std::optional<Chart> ScenarioSharesChart(const ProblemResult& result);
+// The same for the costliest transforms of a trace.
+std::optional<Chart> TransformSharesChart(const TraceResult& trace);
 
 std::optional<Chart> BandwidthChart(const Family& family);
 std::optional<Chart> PassesChart(const Family& family);

@@ -5,6 +5,7 @@
 
 #include "core/names.h"
 #include "report/peaks.h"
+#include "report/render/trace/trace_report.h"
 
 namespace fftprof {
 namespace {
@@ -13,39 +14,18 @@ using Row = CsvWriter::Row;
 
 Row RowOf(const ProblemResult& result, const ScenarioResult& scenario) {
   const pb::Measurement& measurement = *result.measurement;
-  const TimeBreakdown& time = scenario.time;
-  const Traffic& traffic = result.traffic;
   Row row = {{"device", CsvText(result.device())},
              {"backend", Name(measurement.backend())},
              {"problem", CsvText(result.name())},
              {"scenario", Name(scenario.scenario)},
-             {"bound", Name(scenario.verdict.bound)},
-             {"wall_us", CsvTime(time.wall_us)},
-             {"kernel_us", CsvTime(time.kernel_us)},
-             {"memcpy_us", CsvTime(time.memcpy_us)},
-             {"overhead_us", CsvTime(time.overhead_us)},
-             {"dram_bytes", CsvNumber(traffic.dram_bytes, 0)},
-             {"bytes_source", Name(traffic.source)},
-             {"dram_gbs", CsvNumber(traffic.dram_gbs)},
              {"findings", absl::StrJoin(scenario.finding_codes, " ")},
-             {"to_device_us", CsvTime(time.to_device_us)},
-             {"to_host_us", CsvTime(time.to_host_us)},
-             {"launch_us", CsvTime(time.launch_us)},
-             {"wait_us", CsvTime(time.wait_us)},
              {"samples", absl::StrCat(scenario.samples.count)},
-             {"passes", CsvNumber(traffic.passes)},
-             {"memory_level", result.level()},
-             {"roof_share", CsvNumber(traffic.roof_share)},
-             {"flops_per_byte", CsvNumber(traffic.flops_per_byte)},
-             {"close", CsvFlag(scenario.verdict.close)},
-             {"bytes_lower_bound", CsvFlag(traffic.is_lower_bound())},
              {"capture", CsvText(result.capture->path)}};
+  AddVerdictCells(scenario.verdict, row);
+  AddTimeCells(scenario.time, row);
+  AddTrafficCells(result, row);
   if (result.kernels) row["kernels"] = absl::StrCat(result.kernels->size());
   if (result.is_imported()) row.erase("overhead_us");
-  if (const std::optional<Peaks> peaks = PeaksOf(result)) {
-    row["roof_gbs"] = CsvNumber(peaks->dram_gbs);
-    row["roof_source"] = peaks->source();
-  }
   row["headroom_withheld"] = CsvText(result.headroom_withheld.value_or(""));
   if (result.headroom) {
     row["headroom"] = CsvNumber(result.headroom->speedup);
@@ -54,7 +34,6 @@ Row RowOf(const ProblemResult& result, const ScenarioResult& scenario) {
   if (scenario.samples.count > 1) row["spread"] = CsvNumber(scenario.samples.spread, 4);
   if (measurement.has_work_area_bytes())
     row["work_area_bytes"] = absl::StrCat(measurement.work_area_bytes());
-  if (scenario.verdict.runner_up) row["runner_up"] = Name(*scenario.verdict.runner_up);
   if (measurement.has_fftw_plan())
     row["cpu_threads"] = absl::StrCat(measurement.fftw_plan().threads());
   if (const Race* race = result.FindRace(scenario.scenario))
@@ -81,6 +60,36 @@ Row RowOf(const Capture& capture, const pb::Failure& failure) {
 }
 
 }  // namespace
+
+void AddVerdictCells(const Verdict& verdict, CsvWriter::Row& row) {
+  row.insert({{"bound", Name(verdict.bound)}, {"close", CsvFlag(verdict.close)}});
+  if (verdict.runner_up) row["runner_up"] = Name(*verdict.runner_up);
+}
+
+void AddTimeCells(const TimeBreakdown& time, CsvWriter::Row& row) {
+  row.insert({{"wall_us", CsvTime(time.wall_us)},
+              {"kernel_us", CsvTime(time.kernel_us)},
+              {"memcpy_us", CsvTime(time.memcpy_us)},
+              {"overhead_us", CsvTime(time.overhead_us)},
+              {"to_device_us", CsvTime(time.to_device_us)},
+              {"to_host_us", CsvTime(time.to_host_us)},
+              {"launch_us", CsvTime(time.launch_us)},
+              {"wait_us", CsvTime(time.wait_us)}});
+}
+
+void AddTrafficCells(const ProblemResult& result, CsvWriter::Row& row) {
+  const Traffic& traffic = result.traffic;
+  row.insert({{"dram_bytes", CsvNumber(traffic.dram_bytes, 0)},
+              {"bytes_source", Name(traffic.source)},
+              {"dram_gbs", CsvNumber(traffic.dram_gbs)},
+              {"passes", CsvNumber(traffic.passes)},
+              {"memory_level", result.level()},
+              {"roof_share", CsvNumber(traffic.roof_share)},
+              {"flops_per_byte", CsvNumber(traffic.flops_per_byte)},
+              {"bytes_lower_bound", CsvFlag(traffic.is_lower_bound())}});
+  if (const std::optional<Peaks> peaks = PeaksOf(result))
+    row.insert({{"roof_gbs", CsvNumber(peaks->dram_gbs)}, {"roof_source", peaks->source()}});
+}
 
 CsvWriter ResultsCsv() {
   return CsvWriter({"device",
@@ -128,7 +137,13 @@ CsvWriter ResultsCsv() {
                     "wall_low_us",
                     "wall_high_us",
                     "kernel_low_us",
-                    "kernel_high_us"});
+                    "kernel_high_us",
+                    "total_us",
+                    "total_plan_us",
+                    "idle_us",
+                    "host_us",
+                    "steady_bound",
+                    "gpu"});
 }
 
 std::string RenderCsv(const Analysis& analysis) {
@@ -136,6 +151,7 @@ std::string RenderCsv(const Analysis& analysis) {
   for (const ProblemResult& result : analysis.results()) {
     for (const ScenarioResult& scenario : result.scenarios) csv.Add(RowOf(result, scenario));
   }
+  for (const TraceResult& trace : analysis.traces()) AddTrace(trace, csv);
   for (const Capture& capture : analysis.captures()) {
     for (const pb::Failure& failure : capture.failures) csv.Add(RowOf(capture, failure));
   }

@@ -7,11 +7,15 @@
 
 namespace fftprof {
 
-// A row for each measurement and scenario, and one for each failure. Columns are a contract: add
-// new ones at the end.
+// A row for each measurement and scenario, each traced transform, and each failure. Columns are a
+// contract: add new ones at the end.
 std::string RenderCsv(const Analysis& analysis);
 
 // With the header that measurements and predictions share.
 CsvWriter ResultsCsv();
+
+void AddVerdictCells(const Verdict& verdict, CsvWriter::Row& row);
+void AddTimeCells(const TimeBreakdown& time, CsvWriter::Row& row);
+void AddTrafficCells(const ProblemResult& result, CsvWriter::Row& row);
 
 }  // namespace fftprof

@@ -13,6 +13,8 @@
 #include "report/render/conclusions.h"
 #include "report/render/machine.h"
 #include "report/render/tables.h"
+#include "report/render/trace/phrases.h"
+#include "report/render/trace/trace_report.h"
 
 namespace fftprof {
 namespace {
@@ -156,6 +158,12 @@ Document MakeDocument(const Analysis& analysis) {
     }
     document.title = absl::StrCat(count, " FFT problems on ", absl::StrJoin(names, " and "));
   }
+  const std::vector<TraceResult>& traces = analysis.traces();
+  const bool alone = count == 0 && traces.size() == 1;
+  for (const TraceResult& trace : traces)
+    AddTrace(trace, alone ? "" : " - " + trace.capture->path, document);
+  if (count == 0 && !traces.empty())
+    document.title = alone ? TitleOf(traces[0]) : FormatCount(std::ssize(traces), "trace");
   Section failures{"Not measured"};
   failures.Add(FailuresTable(analysis.captures()));
   if (!failures.tables.empty()) {
@@ -166,7 +174,9 @@ Document MakeDocument(const Analysis& analysis) {
   }
   document.Add(std::move(failures));
   document.appendices = MachineSections(analysis.captures());
-  document.appendices.push_back(MethodSection(any_gpu));
+  if (traces.size() < analysis.captures().size())
+    document.appendices.push_back(MethodSection(any_gpu));
+  if (!traces.empty()) document.appendices.push_back(TraceMethodSection());
   return document;
 }
 

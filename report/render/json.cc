@@ -7,22 +7,15 @@
 #include "report/kernel_names.h"
 #include "report/render/conclusions.h"
 #include "report/render/json_writer.h"
+#include "report/render/trace/trace_report.h"
 
 namespace fftprof {
 namespace {
 
 Json ScenarioJson(const ProblemResult& result, const ScenarioResult& scenario) {
-  const Verdict& verdict = scenario.verdict;
   const TimeBreakdown& time = scenario.time;
-  Json json = {{"scenario", Name(scenario.scenario)},
-               {"bound", Name(verdict.bound)},
-               {"bound_share", verdict.share},
-               {"close", verdict.close},
-               {"evidence", verdict.evidence}};
-  if (verdict.runner_up) {
-    json["runner_up"] = Name(*verdict.runner_up);
-    json["runner_up_share"] = verdict.runner_up_share;
-  }
+  Json json = {{"scenario", Name(scenario.scenario)}};
+  PutVerdict(scenario.verdict, json);
   json["wall_us"] = time.wall_us;
   json["kernel_us"] = time.kernel_us;
   json["memcpy_us"] = time.memcpy_us;
@@ -43,29 +36,6 @@ Json ScenarioJson(const ProblemResult& result, const ScenarioResult& scenario) {
   return json;
 }
 
-Json TrafficJson(const ProblemResult& result) {
-  const Traffic& traffic = result.traffic;
-  Json json = {{"bytes_source", Name(traffic.source)}, {"minimum_bytes", traffic.minimum_bytes},
-               {"model_bytes", traffic.moved_bytes},   {"dram_bytes", traffic.dram_bytes},
-
-               {"dram_gbs", traffic.dram_gbs},         {"memory_level", result.level()},
-               {"level_gbs", traffic.level_gbs}};
-  Put(json, "passes", traffic.passes);
-  Put(json, "level_roof_gbs", traffic.level_roof_gbs);
-  Put(json, "roof_share", traffic.roof_share);
-  PutIf(json, "roof_source", traffic.roof_share.has_value(),
-        traffic.datasheet_roof ? "datasheet" : "measured");
-  json["bytes_lower_bound"] = traffic.is_lower_bound();
-  json["nominal_gflops"] = traffic.gflops;
-  json["flops_per_byte"] = traffic.flops_per_byte;
-  Put(json, "ridge_flops_per_byte", traffic.ridge_flops_per_byte);
-  if (result.busiest_unit) {
-    json["busiest_unit"] = result.busiest_unit->name;
-    json["busiest_unit_share"] = result.busiest_unit->share;
-  }
-  return json;
-}
-
 Json KernelJson(const KernelResult& kernel) {
   const pb::Kernel& record = *kernel.record;
   return {{"name", ShortKernelName(record.name())},
@@ -75,17 +45,6 @@ Json KernelJson(const KernelResult& kernel) {
           {"threads_per_block", record.threads_per_block()},
           {"registers_per_thread", record.registers_per_thread()},
           {"shared_memory_bytes", record.shared_memory_bytes()}};
-}
-
-Json FindingJson(const Finding& finding) {
-  Json json = {{"code", finding.code}, {"evidence", finding.evidence}, {"remedy", finding.remedy}};
-  Put(json, "time_at_stake_us", finding.time_us);
-  Put(json, "bytes_at_stake", finding.bytes);
-  json["once"] = finding.once;
-  json["modelled"] = finding.modelled;
-  json["scenarios"] = ArrayOf(finding.scenarios, ScenarioName);
-  Put(json, "try_problem", finding.try_problem);
-  return json;
 }
 
 Json FirstCallJson(const pb::FirstCall& first) {
@@ -198,6 +157,9 @@ std::string RenderJson(const Analysis& analysis) {
   for (const ProblemResult& result : analysis.results()) {
     absl::StrAppend(&text, text.back() == '[' ? "\n    " : ",\n    ", Dump(ResultJson(result), 2));
   }
+  text += "\n  ],\n  \"traces\": [";
+  for (const TraceResult& trace : analysis.traces())
+    absl::StrAppend(&text, text.back() == '[' ? "\n    " : ",\n    ", TraceJson(trace, 2));
   absl::StrAppend(&text, "\n  ],\n  \"regimes\": ",
                   Dump(AllSeriesJson(analysis, &DeviceResults::families, AddRegimes), 1),
                   ",\n  \"break_even\": ",

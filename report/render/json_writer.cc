@@ -1,5 +1,7 @@
 #include "report/render/json_writer.h"
 
+#include <absl/strings/str_format.h>
+
 #include "core/conditions.h"
 #include "core/names.h"
 
@@ -7,6 +9,36 @@ namespace fftprof {
 namespace {
 
 Json String(const std::string& text) { return text; }
+
+Json CpuJson(const pb::Cpu& cpu) {
+  Json json = {{"name", cpu.name()}};
+  FFTPROF_COPY(json, cpu, usable_cpus);
+  FFTPROF_COPY(json, cpu, core_cache_bytes);
+  FFTPROF_COPY(json, cpu, last_cache_bytes);
+  FFTPROF_COPY(json, cpu, fftw_version);
+  return json;
+}
+
+Json LinkJson(const pb::LinkRoof& link) {
+  return {{"to_device_gbs", link.to_device_gbs()},
+          {"to_host_gbs", link.to_host_gbs()},
+          {"fixed_us", link.fixed_us()}};
+}
+
+Json SettingsJson(const pb::Settings& settings) {
+  Json json = {{"backend", settings.has_backend() ? Name(settings.backend()) : "auto"},
+               {"scenarios", ArrayOf(settings.scenarios(), ScenarioName)},
+               {"counters", Name(settings.counters())}};
+  FFTPROF_COPY(json, settings, device);
+  FFTPROF_COPY(json, settings, cpu_baseline);
+  FFTPROF_COPY(json, settings, cpu_threads);
+  FFTPROF_COPY(json, settings, cpu_plan_limit_s);
+  FFTPROF_COPY(json, settings, cpu_budget_s);
+  FFTPROF_COPY(json, settings, headroom);
+  return json;
+}
+
+}  // namespace
 
 Json GpuJson(const pb::Gpu& gpu) {
   Json json = {{"name", gpu.name()}};
@@ -28,21 +60,6 @@ Json GpuJson(const pb::Gpu& gpu) {
   return json;
 }
 
-Json CpuJson(const pb::Cpu& cpu) {
-  Json json = {{"name", cpu.name()}};
-  FFTPROF_COPY(json, cpu, usable_cpus);
-  FFTPROF_COPY(json, cpu, core_cache_bytes);
-  FFTPROF_COPY(json, cpu, last_cache_bytes);
-  FFTPROF_COPY(json, cpu, fftw_version);
-  return json;
-}
-
-Json LinkJson(const pb::LinkRoof& link) {
-  return {{"to_device_gbs", link.to_device_gbs()},
-          {"to_host_gbs", link.to_host_gbs()},
-          {"fixed_us", link.fixed_us()}};
-}
-
 Json RoofsJson(const pb::Roofs& roofs) {
   Json json = {{"backend", Name(roofs.backend())}};
   FFTPROF_COPY(json, roofs, cpu_threads);
@@ -59,20 +76,64 @@ Json RoofsJson(const pb::Roofs& roofs) {
   return json;
 }
 
-Json SettingsJson(const pb::Settings& settings) {
-  Json json = {{"backend", settings.has_backend() ? Name(settings.backend()) : "auto"},
-               {"scenarios", ArrayOf(settings.scenarios(), ScenarioName)},
-               {"counters", Name(settings.counters())}};
-  FFTPROF_COPY(json, settings, device);
-  FFTPROF_COPY(json, settings, cpu_baseline);
-  FFTPROF_COPY(json, settings, cpu_threads);
-  FFTPROF_COPY(json, settings, cpu_plan_limit_s);
-  FFTPROF_COPY(json, settings, cpu_budget_s);
-  FFTPROF_COPY(json, settings, headroom);
+Json TrafficJson(const ProblemResult& result) {
+  const Traffic& traffic = result.traffic;
+  Json json = {{"bytes_source", Name(traffic.source)}, {"minimum_bytes", traffic.minimum_bytes},
+               {"model_bytes", traffic.moved_bytes},   {"dram_bytes", traffic.dram_bytes},
+               {"dram_gbs", traffic.dram_gbs},         {"memory_level", result.level()},
+               {"level_gbs", traffic.level_gbs}};
+  Put(json, "passes", traffic.passes);
+  Put(json, "level_roof_gbs", traffic.level_roof_gbs);
+  Put(json, "roof_share", traffic.roof_share);
+  PutIf(json, "roof_source", traffic.roof_share.has_value(),
+        traffic.datasheet_roof ? "datasheet" : "measured");
+  json["bytes_lower_bound"] = traffic.is_lower_bound();
+  json["nominal_gflops"] = traffic.gflops;
+  json["flops_per_byte"] = traffic.flops_per_byte;
+  Put(json, "ridge_flops_per_byte", traffic.ridge_flops_per_byte);
+  if (result.busiest_unit) {
+    json["busiest_unit"] = result.busiest_unit->name;
+    json["busiest_unit_share"] = result.busiest_unit->share;
+  }
   return json;
 }
 
-}  // namespace
+Json FindingJson(const Finding& finding) {
+  Json json = {{"code", finding.code}, {"evidence", finding.evidence}, {"remedy", finding.remedy}};
+  Put(json, "time_at_stake_us", finding.time_us);
+  Put(json, "bytes_at_stake", finding.bytes);
+  json["once"] = finding.once;
+  json["modelled"] = finding.modelled;
+  json["scenarios"] = ArrayOf(finding.scenarios, ScenarioName);
+  Put(json, "try_problem", finding.try_problem);
+  return json;
+}
+
+void PutVerdict(const Verdict& verdict, Json& json) {
+  json.update({{"bound", Name(verdict.bound)},
+               {"bound_share", verdict.share},
+               {"close", verdict.close},
+               {"evidence", verdict.evidence}});
+  if (!verdict.runner_up) return;
+  json["runner_up"] = Name(*verdict.runner_up);
+  json["runner_up_share"] = verdict.runner_up_share;
+}
+
+void AddCsvRow(const Json& fields, CsvWriter& csv) {
+  CsvWriter::Row row;
+  for (auto field = fields.begin(); field != fields.end(); ++field) {
+    std::string& cell = row[field.key()];
+    if (field->is_boolean()) {
+      cell = CsvFlag(field->get<bool>());
+    } else if (field->is_number_integer()) {
+      cell = field->dump();
+    } else {
+      cell = field->is_string() ? CsvText(field->get<std::string>())
+                                : absl::StrFormat("%.7g", field->get<double>());
+    }
+  }
+  csv.Add(std::move(row));
+}
 
 Json ScenarioName(int scenario) { return Name(static_cast<pb::Scenario>(scenario)); }
 

@@ -9,6 +9,7 @@
 
 #include "core/capture.h"
 #include "report/peaks.h"
+#include "report/render/csv_writer.h"
 #include "report/series.h"
 
 namespace fftprof {
@@ -47,5 +48,13 @@ Json CaptureJson(const Capture& capture);
 Json PeaksJson(const Peaks& peaks);
 Json RegimesJson(const DeviceResults& device);
 Json ScenarioName(int scenario);
+Json GpuJson(const pb::Gpu& gpu);
+Json RoofsJson(const pb::Roofs& roofs);
+Json TrafficJson(const ProblemResult& result);
+Json FindingJson(const Finding& finding);
+void PutVerdict(const Verdict& verdict, Json& json);
+
+// An object of plain values, with a column for each.
+void AddCsvRow(const Json& fields, CsvWriter& csv);
 
 }  // namespace fftprof

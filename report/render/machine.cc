@@ -63,6 +63,12 @@ void AddGpu(const pb::Gpu& gpu, std::vector<Fact>& facts) {
 std::vector<Fact> MachineFacts(const Capture& capture) {
   std::vector<Fact> facts;
   if (capture.gpu) AddGpu(*capture.gpu, facts);
+  if (capture.program) {
+    for (const pb::TracedGpu& gpu : capture.program->gpus()) {
+      AddGpu(gpu.gpu(), facts);
+      if (gpu.has_roofs()) AddRoofs(gpu.roofs(), facts);
+    }
+  }
   if (const auto& cpu = capture.cpu) {
     facts.push_back(
         {"CPU", absl::StrCat(cpu->name(), ", ", FormatCount(cpu->usable_cpus(), "usable CPU"),

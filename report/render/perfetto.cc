@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <absl/strings/str_cat.h>
 #include <nlohmann/json.hpp>
 
 #include "core/names.h"
 #include "report/kernel_names.h"
+#include "report/render/trace/phrases.h"
 
 namespace fftprof {
 namespace {
@@ -55,27 +57,66 @@ class Timeline {
     now_ns_ += kGapNs;
   }
 
+  // At their true times, with a track for each thread and each stream.
+  void AddTrace(const TraceResult& trace) {
+    std::map<uint32_t, std::map<std::pair<bool, uint32_t>, std::vector<const pb::Slice*>>>
+        processes;
+    for (const pb::Slice& slice : trace.program->slices())
+      processes[slice.process()][{slice.kind() > pb::Slice::KIND_CALL, slice.lane()}].push_back(
+          &slice);
+    for (const auto& [number, lanes] : processes) {
+      ++process_;
+      NameTrack(0, "process_name",
+                absl::StrCat(TitleOf(trace), ", process ", number, " (first calls only)"));
+      for (const auto& [lane, slices] : lanes) {
+        const int track = ++lanes_;
+        NameTrack(track, "thread_name",
+                  absl::StrCat(lane.first ? "Stream " : "Thread ", lane.second));
+        for (const pb::Slice* slice : slices) AddTracedSlice(trace, *slice, track);
+      }
+    }
+  }
+
   std::string Finish() const {
     return absl::StrCat("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", events_, "\n]}\n");
   }
 
  private:
   template <typename... Fields>
-  void Emit(Track track, const char* phase, const Fields&... fields) {
+  void Emit(int track, const char* phase, const Fields&... fields) {
     absl::StrAppend(&events_, events_.empty() ? "\n" : ",\n", R"({"ph":")", phase, R"(","pid":)",
                     process_, R"(,"tid":)", 10 * process_ + track, ",", fields..., "}");
   }
 
-  void NameTrack(Track track, const char* kind, const std::string& name) {
+  void NameTrack(int track, const char* kind, const std::string& name) {
     Emit(track, "M", R"("name":")", kind, R"(","args":{"name":)", Quoted(name), "}");
   }
 
   // `arguments` are the members of a JSON object.
   void Slice(Track track, const std::string& name, int64_t start_ns, int64_t end_ns,
              const std::string& arguments = "") {
-    Emit(track, "X", R"("name":)", Quoted(name), R"(,"cat":")", kTrackNames.at(track - 1),
-         R"(","ts":)", Timestamp(start_ns), R"(,"dur":)", Timestamp(end_ns - start_ns),
-         R"(,"args":{)", arguments, "}");
+    Complete(track, name, kTrackNames.at(track - 1), start_ns, end_ns - start_ns, arguments);
+  }
+
+  void Complete(int track, const std::string& name, const char* category, int64_t start_ns,
+                int64_t duration_ns, const std::string& arguments) {
+    Emit(track, "X", R"("name":)", Quoted(name), R"(,"cat":")", category, R"(","ts":)",
+         Timestamp(start_ns), R"(,"dur":)", Timestamp(duration_ns), R"(,"args":{)", arguments, "}");
+  }
+
+  void AddTracedSlice(const TraceResult& trace, const pb::Slice& slice, int track) {
+    constexpr std::array kKinds = {
+        "plan", "call", "kernel", "copy to the GPU", "copy to the host", "neighbour"};
+    const char* kind = kKinds.at(slice.kind() - 1);
+    const std::string& problem =
+        trace.program->transforms(static_cast<int>(slice.transform())).problem();
+    const bool on_host = slice.kind() <= pb::Slice::KIND_CALL;
+    std::string name = on_host ? absl::StrCat(kind, " ", problem) : kind;
+    std::string arguments = absl::StrCat(R"("problem":)", Quoted(problem));
+    if (slice.has_name() && on_host)
+      absl::StrAppend(&arguments, R"(,"ranges":)", Quoted(trace.NameOf(slice.name())));
+    if (slice.has_name() && !on_host) name = ShortKernelName(trace.NameOf(slice.name()));
+    Complete(track, name, kind, slice.start_ns(), slice.duration_ns(), arguments);
   }
 
   // An arrow from a launch to its work, tied to a time within each.
@@ -110,6 +151,7 @@ class Timeline {
 
   std::string events_;
   int process_ = 0;
+  int lanes_ = 10;  // Of traced programs, numbered past the fixed tracks.
   int64_t arrows_ = 0;
   int64_t now_ns_ = 0;
 };
@@ -122,6 +164,7 @@ std::string RenderPerfetto(const Analysis& analysis) {
     timeline.BeginDevice(device.name);
     for (const ProblemResult* result : device.results) timeline.AddProblem(*result);
   }
+  for (const TraceResult& trace : analysis.traces()) timeline.AddTrace(trace);
   return timeline.Finish();
 }
 

@@ -169,11 +169,11 @@ std::string DescribeTally(const std::map<Bound, int>& counts) {
   return absl::StrCat("Of ", FormatCount(total, "problem"), ": ", absl::StrJoin(parts, ", "), ".");
 }
 
-std::string DescribeStake(const Finding& finding) {
+std::string DescribeStake(const Finding& finding, const char* recurrence) {
   if (finding.bytes) return FormatBytes(*finding.bytes);
   if (!finding.time_us) return "";
   return absl::StrCat(finding.modelled ? "a modelled " : "", FormatTime(*finding.time_us),
-                      finding.once ? " once" : " a call");
+                      finding.once ? " once" : recurrence);
 }
 
 std::string RepaidIn(std::optional<int64_t> calls) {

@@ -39,7 +39,7 @@ std::vector<Fact> FactsOf(const ProblemResult& result);
 std::string DescribeTally(const std::map<Bound, int>& counts);
 
 // `about 3.2 ms a call`, `400 ms once`, `2.15 GB`; empty when unknown.
-std::string DescribeStake(const Finding& finding);
+std::string DescribeStake(const Finding& finding, const char* recurrence = " a call");
 
 // ` (set-up repaid in 3 calls)`; empty when unknown.
 std::string RepaidIn(std::optional<int64_t> calls);

@@ -5,6 +5,8 @@
 #include "core/text.h"
 #include "report/render/conclusions.h"
 #include "report/render/tables.h"
+#include "report/render/trace/phrases.h"
+#include "report/render/trace/trace_report.h"
 
 namespace fftprof {
 namespace {
@@ -26,6 +28,12 @@ void WriteTable(const Table& table, TerminalWriter& out) {
   if (!table.caption.empty()) out.Paragraph(table.caption);
 }
 
+void WriteFindings(const std::vector<Fact>& findings, TerminalWriter& out) {
+  out.Gap();
+  out.Heading(findings.empty() ? "Findings: none" : "Findings");
+  for (const Fact& finding : findings) out.Paragraph("  " + finding.label + ": ", finding.text, 4);
+}
+
 void WriteProblem(const ProblemResult& result, TerminalWriter& out) {
   for (const Fact& verdict : VerdictsOf(result)) {
     out.Heading(verdict.label);
@@ -34,10 +42,7 @@ void WriteProblem(const ProblemResult& result, TerminalWriter& out) {
   WriteTable(TimesTable(result), out);
   out.Gap();
   for (const Fact& fact : FactsOf(result)) out.Labelled(fact.label, fact.text, kLabelWidth);
-  out.Gap();
-  out.Heading(result.findings.empty() ? "Findings: none" : "Findings");
-  for (const Fact& finding : FindingsOf(result))
-    out.Paragraph("  " + finding.label + ": ", finding.text, 4);
+  WriteFindings(FindingsOf(result), out);
 }
 
 // The conclusions come last, where a long table leaves them on the screen.
@@ -53,12 +58,41 @@ void WriteSweep(const DeviceResults& device, TerminalWriter& out) {
     out.Paragraph("  " + fact.label + ": ", fact.text, 4);
 }
 
+// In full are the costliest transforms, as long as they matter beside the first.
+void WriteTrace(const TraceResult& trace, TerminalWriter& out) {
+  constexpr size_t kMostInFull = 2;
+  out.Gap();
+  out.Heading(TitleOf(trace));
+  for (const Fact& fact : SummaryOf(trace)) out.Labelled(fact.label, fact.text, kLabelWidth);
+  const std::vector<TransformResult>& transforms = trace.transforms;
+  if (transforms.empty()) return;
+  if (transforms.size() > 1) WriteTable(TransformsTable(trace, 0, true), out);
+  for (size_t i = 0; i < std::min(transforms.size(), kMostInFull); ++i) {
+    if (i > 0 && transforms[i].totals.recurring_us() <= trace.wall_us / 10) break;
+    out.Gap();
+    const std::vector<Fact> verdicts = VerdictsOf(transforms[i]);
+    out.Heading(absl::StrCat(LabelOf(trace, transforms[i]), ": ",
+                             verdicts.empty() ? "never ran" : verdicts[0].label));
+    for (const Fact& verdict : verdicts)
+      out.Paragraph(&verdict == verdicts.data() ? "  " : "  " + verdict.label + ": ", verdict.text,
+                    2);
+    for (const Fact& fact : FactsOf(trace, transforms[i]))
+      out.Labelled("  " + fact.label, fact.text, kLabelWidth);
+  }
+  WriteFindings(FindingsOf(trace), out);
+}
+
 void WriteFooter(const Analysis& analysis, TerminalWriter& out) {
   const std::vector<Capture>& captures = analysis.captures();
-  if (captures.size() != 1) return;
+  if (captures.size() != 1 || captures[0].path.empty()) return;
   out.Gap();
   out.Line("Capture     " + captures[0].path);
   std::string next = HtmlCommand(captures[0].path);
+  if (!analysis.traces().empty()) {
+    const std::optional<std::string> measure = NextCommand(analysis.traces()[0]);
+    if (!measure) return;
+    out.Line("Report      " + std::exchange(next, *measure));
+  }
   if (analysis.problem_count() == 1) next = NextCommand(*analysis.devices()[0].results[0]);
   if (!captures[0].complete && captures[0].run.has_sweep())
     next = "fftprof sweep --resume " + ShellPath(captures[0].path);
@@ -103,7 +137,9 @@ std::string RenderText(const Analysis& analysis, TerminalStyle style) {
     out.Gap();
     alone ? WriteProblem(first, out) : WriteSweep(device, out);
   }
-  if (analysis.devices().empty()) out.Line("There is no measurement to show.");
+  for (const TraceResult& trace : analysis.traces()) WriteTrace(trace, out);
+  if (analysis.devices().empty() && analysis.traces().empty())
+    out.Line("There is no measurement to show.");
   WriteTable(FailuresTable(analysis.captures()), out);
   WriteFooter(analysis, out);
   return out.text();

@@ -1,5 +1,4 @@
-// Real transforms on a real GPU, through the worker that fftprof uses. Without a GPU every test
-// skips, unless FFTPROF_REQUIRE_GPU is set.
+// Real transforms on a real GPU, through the worker that fftprof uses.
 #include <memory>
 #include <regex>
 
@@ -9,6 +8,7 @@
 #include "core/status.h"
 #include "profiler/session.h"
 #include "report/analysis.h"
+#include "tests/gpu/gpu_fixture.h"
 #include "tests/support/checks.h"
 
 namespace fftprof {
@@ -26,19 +26,8 @@ pb::Settings GpuSettings(const std::vector<pb::Scenario>& scenarios, pb::Counter
   return settings;
 }
 
-class GpuTest : public testing::Test {
+class GpuTest : public GpuFixture {
  protected:
-  void SetUp() override {
-    static const absl::StatusOr<pb::Record> device = []() -> absl::StatusOr<pb::Record> {
-      ASSIGN_OR_RETURN(const BackendLink link, BackendLink::Open(pb::BACKEND_CUFFT, 0, {}));
-      return link.device();
-    }();
-    if (!device.ok() && Variable("FFTPROF_REQUIRE_GPU").empty()) {
-      GTEST_SKIP() << "needs a GPU: " << device.status().message();
-    }
-    gpu_ = Must(device).gpu();
-  }
-
   void Open(const std::vector<pb::Scenario>& scenarios, pb::CounterMode counters) {
     session_.reset();
     session_ = Must(Session::Open(GpuSettings(scenarios, counters), {}));
@@ -65,7 +54,6 @@ class GpuTest : public testing::Test {
 
   Scratch scratch_;
   ScopedVariable cache_{"FFTPROF_CACHE_DIR", scratch_ / "cache"};
-  pb::Gpu gpu_;
   std::optional<Session> session_;
   std::unique_ptr<CaptureWriter> writer_;
   std::unique_ptr<Analysis> analysis_;

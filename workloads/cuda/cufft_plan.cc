@@ -1,37 +1,14 @@
 #include "workloads/cuda/cufft_plan.h"
 
-#include <array>
 #include <vector>
 
 #include <cufftXt.h>
 
+#include "core/names.h"
 #include "core/status.h"
 
 namespace fftprof {
 namespace {
-
-// By number: cuFFT has no function for this, and each release declares a different subset.
-constexpr std::array kResultNames = {"SUCCESS",
-                                     "INVALID_PLAN",
-                                     "ALLOC_FAILED",
-                                     "INVALID_TYPE",
-                                     "INVALID_VALUE",
-                                     "INTERNAL_ERROR",
-                                     "EXEC_FAILED",
-                                     "SETUP_FAILED",
-                                     "INVALID_SIZE",
-                                     "UNALIGNED_DATA",
-                                     "INCOMPLETE_PARAMETER_LIST",
-                                     "INVALID_DEVICE",
-                                     "PARSE_ERROR",
-                                     "NO_WORKSPACE",
-                                     "NOT_IMPLEMENTED",
-                                     "LICENSE_ERROR",
-                                     "NOT_SUPPORTED",
-                                     "MISSING_DEPENDENCY",
-                                     "NVRTC_FAILURE",
-                                     "NVJITLINK_FAILURE",
-                                     "NVSHMEM_FAILURE"};
 
 // cuFFT's 64-bit calls take this type, which is not int64_t.
 using Lengths = std::vector<long long>;  // NOLINT(google-runtime-int)
@@ -49,11 +26,7 @@ cudaDataType CudaType(Precision precision, bool real) {
 
 absl::Status CufftStatus(cufftResult result, const char* call) {
   if (result == CUFFT_SUCCESS) return absl::OkStatus();
-  const auto number = static_cast<size_t>(result);
-  const std::string message =
-      absl::StrCat(call, " failed with ",
-                   number < kResultNames.size() ? absl::StrCat("CUFFT_", kResultNames[number])
-                                                : absl::StrCat("error ", number));
+  const std::string message = absl::StrCat(call, " failed with ", CufftResultName(result));
   switch (result) {
     case CUFFT_ALLOC_FAILED:
       return absl::ResourceExhaustedError(message);

@@ -4,19 +4,16 @@
 #include <string>
 #include <vector>
 
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
 
+#include "core/catalogue.h"
+#include "core/names.h"
 #include "core/status.h"
 #include "workloads/cuda/cufft_plan.h"
 #include "workloads/cuda/runtime.h"
 
 namespace fftprof {
 namespace {
-
-std::string VersionText(int version) {
-  return absl::StrCat(version / 1000, ".", version % 1000 / 10);
-}
 
 // Zero without a driver.
 int DriverVersion() {
@@ -30,8 +27,8 @@ std::string ExplainNoDevice(cudaError_t error) {
     return "no NVIDIA driver was found; use a GPU node, or start the container with GPU access";
   }
   if (error == cudaErrorInsufficientDriver) {
-    return absl::StrCat("the NVIDIA driver supports CUDA ", VersionText(DriverVersion()),
-                        " and fftprof was built with ", VersionText(CUDART_VERSION),
+    return absl::StrCat("the NVIDIA driver supports CUDA ", CudaVersionText(DriverVersion()),
+                        " and fftprof was built with ", CudaVersionText(CUDART_VERSION),
                         "; update the driver, or rebuild with an older CUDA toolkit");
   }
   if (error != cudaErrorNoDevice && error != cudaSuccess) {
@@ -53,13 +50,6 @@ absl::Status UnknownDevice(int index, int count) {
   }
   return BadInput("there is no device ", index, "; this machine has ",
                   absl::StrJoin(devices, ", "));
-}
-
-// As NVML and nvidia-smi write it.
-std::string UuidText(const cudaUUID_t& uuid) {
-  std::string text = absl::BytesToHexString(absl::string_view(uuid.bytes, sizeof uuid.bytes));
-  for (const size_t dash : {20, 16, 12, 8}) text.insert(dash, "-");
-  return "GPU-" + text;
 }
 
 }  // namespace
@@ -84,7 +74,7 @@ absl::StatusOr<pb::Gpu> DescribeDevice(int index) {
   RETURN_IF_ERROR(CudaStatus(cudaGetDeviceCount(&count), "cudaGetDeviceCount"));
   pb::Gpu gpu;
   gpu.set_name(properties.name);
-  gpu.set_uuid(UuidText(properties.uuid));
+  gpu.set_uuid(UuidText({properties.uuid.bytes, sizeof properties.uuid.bytes}));
   gpu.set_index(index);
   gpu.set_device_count(count);
   gpu.set_compute_major(properties.major);
@@ -99,11 +89,10 @@ absl::StatusOr<pb::Gpu> DescribeDevice(int index) {
                  "cudaDeviceGetAttribute")
           .ok() &&
       memory_khz > 0) {
-    // Two transfers a clock.
-    gpu.set_datasheet_dram_gbs(2.0 * memory_khz * properties.memoryBusWidth / 8 / 1e6);
+    gpu.set_datasheet_dram_gbs(DatasheetGbs(memory_khz, properties.memoryBusWidth));
   }
-  gpu.set_cuda_driver_version(VersionText(DriverVersion()));
-  gpu.set_cuda_runtime_version(VersionText(CUDART_VERSION));
+  gpu.set_cuda_driver_version(CudaVersionText(DriverVersion()));
+  gpu.set_cuda_runtime_version(CudaVersionText(CUDART_VERSION));
   gpu.set_cufft_version(CufftVersion());
   return gpu;
 }

@@ -1,6 +1,5 @@
 // A comparison for programs. CSV rows and JSON entries are made from one list of fields.
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 
 #include "core/names.h"
 #include "report/render/across/comparison_report.h"
@@ -82,20 +81,6 @@ Json SplitJson(const WorkSplit& split) {
           {"most_shares", split.most},        {"gain_over_even", split.gain_over_even}};
 }
 
-void AddCsvRow(const Json& fields, CsvWriter& csv) {
-  CsvWriter::Row row;
-  for (auto field = fields.begin(); field != fields.end(); ++field) {
-    std::string& cell = row[field.key()];
-    if (field->is_boolean()) {
-      cell = CsvFlag(field->get<bool>());
-    } else {
-      cell = field->is_string() ? CsvText(field->get<std::string>())
-                                : absl::StrFormat("%.7g", field->get<double>());
-    }
-  }
-  csv.Add(std::move(row));
-}
-
 }  // namespace
 
 std::string RenderJson(const Comparison& comparison) {
@@ -118,18 +103,51 @@ std::string RenderJson(const Comparison& comparison) {
   return Dump(json, 0) + "\n";
 }
 
-std::string RenderCsv(const Comparison& comparison) {
-  CsvWriter csv({"problem",         "scenario",          "base_device",  "device",
-                 "base_time_us",    "time_us",           "speedup",      "kernel_speedup",
-                 "bandwidth_ratio", "compute_ratio",     "follows",      "base_bound",
-                 "bound",           "base_passes",       "passes",       "base_roof_share",
-                 "roof_share",      "base_memory_level", "memory_level", "base_bytes_source",
-                 "bytes_source",    "base_headroom",     "headroom",     "base_headroom_weak",
-                 "headroom_weak",   "work_share",        "gate",         "allowed_slowdown",
-                 "p_value",
+CsvWriter ComparisonCsv() {
+  return CsvWriter({"problem",
+                    "scenario",
+                    "base_device",
+                    "device",
+                    "base_time_us",
+                    "time_us",
+                    "speedup",
+                    "kernel_speedup",
+                    "bandwidth_ratio",
+                    "compute_ratio",
+                    "follows",
+                    "base_bound",
+                    "bound",
+                    "base_passes",
+                    "passes",
+                    "base_roof_share",
+                    "roof_share",
+                    "base_memory_level",
+                    "memory_level",
+                    "base_bytes_source",
+                    "bytes_source",
+                    "base_headroom",
+                    "headroom",
+                    "base_headroom_weak",
+                    "headroom_weak",
+                    "work_share",
+                    "gate",
+                    "allowed_slowdown",
+                    "p_value",
+                    "explanation",
+                    "only_in",
+                    "error",
+                    "base_capture",
+                    "capture",
+                    "base_calls",
+                    "calls",
+                    "base_plans",
+                    "plans",
+                    "base_total_us",
+                    "total_us"});
+}
 
-                 "explanation",     "only_in",           "error",        "base_capture",
-                 "capture"});
+std::string RenderCsv(const Comparison& comparison) {
+  CsvWriter csv = ComparisonCsv();
   for (const Pairing& pairing : comparison.pairings)
     AddCsvRow(PairingJson(comparison, pairing), csv);
   for (const Unmatched& unmatched : comparison.unmatched)

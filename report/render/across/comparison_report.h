@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "report/compare/comparison.h"
+#include "report/render/csv_writer.h"
 #include "report/render/document.h"
 
 namespace fftprof {
@@ -13,6 +14,8 @@ namespace fftprof {
 Document MakeDocument(const Comparison& comparison, bool narrow);
 std::string RenderJson(const Comparison& comparison);
 std::string RenderCsv(const Comparison& comparison);
+// With the header that comparisons of measurements and of traces share.
+CsvWriter ComparisonCsv();
 
 std::vector<Fact> ConclusionsOf(const Comparison& comparison);
 // Needs a gate.

@@ -1,0 +1,65 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+#include <utility>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/output.h"
+#include "core/status.h"
+#include "profiler/collector/child.h"
+#include "profiler/collector/collect.h"
+#include "profiler/collector/traced_roofs.h"
+#include "profiler/session.h"
+
+namespace fftprof {
+namespace {
+
+// The capture is written before the roofs too, in case fftprof is killed while it measures them.
+absl::Status Complete(const pb::Run& run, collector::Collected& collected, CaptureWriter& writer) {
+  pb::Program& program = collected.program;
+  Progress progress;
+  collector::LoadCachedRoofs(program);
+  if (run.settings().recalibrate()) {
+    for (pb::TracedGpu& gpu : *program.mutable_gpus()) gpu.clear_roofs();
+  }
+  if (writer.can_rewrite()) collector::WriteProgram(run, program, writer).IgnoreError();
+  collector::MeasureMissingRoofs(progress.observer(), program);
+  RETURN_IF_ERROR(collector::WriteProgram(run, program, writer));
+  // A program that failed before its first transform must not cost an earlier capture.
+  return writer.Finish(collected.wait_status == 0 || !program.transforms().empty());
+}
+
+}  // namespace
+
+absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& arguments) {
+  if (flags.command.empty())
+    return BadInput("trace needs a command, as in `fftprof trace -- python train.py`");
+  RETURN_IF_ERROR(CheckCaptureName(flags.output));
+  ASSIGN_OR_RETURN(
+      const std::unique_ptr<CaptureWriter> writer,
+      flags.output ? CaptureWriter::Create(*flags.output) : CaptureWriter::CreateFresh("trace"));
+  pb::Settings settings;
+  settings.set_counters(pb::COUNTERS_OFF);
+  settings.set_anonymous(flags.anonymous);
+  settings.set_recalibrate(flags.recalibrate);
+  const pb::Run run = DescribeRun(settings, arguments);
+  ASSIGN_OR_RETURN(collector::Collected collected, collector::Collect(flags.command, run, *writer));
+
+  // Whatever goes wrong from here on, the status is the program's.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const absl::Status written = Complete(run, collected, *writer);
+  Capture capture = writer->capture();
+  capture.complete = true;
+  if (!written.ok()) capture.path.clear();
+  const Analysis analysis({capture});
+  std::cerr << "\n";
+  PrintWarnings(analysis.warnings());
+  std::cerr << RenderText(analysis, StyleOf(STDERR_FILENO));
+  if (!written.ok()) PrintError(Message(written));
+  collector::EndLike(collected.wait_status);
+}
+
+}  // namespace fftprof

@@ -1,0 +1,63 @@
+// Ties each of the GPU's records in one process to the call that launched it, or to none.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "profiler/collector/awaited.h"
+#include "profiler/collector/graph_tags.h"
+#include "profiler/collector/overlap.h"
+
+namespace fftprof::collector {
+
+struct Launched {
+  Call call;                   // Of an execution.
+  std::shared_ptr<Plan> plan;  // Of planning.
+  uint32_t position = 0;
+  NameId name = kNoName;
+  bool is_graph = false;
+  bool seen = false;
+};
+
+// Enters an execution that ran, whether it was called or replayed.
+void CountCall(const wire::Begin& begin, NameId ranges, int64_t at_ns, Row& row);
+
+class Attribution {
+ public:
+  Attribution(Totals& totals, uint32_t process) : totals_(totals), process_(process) {}
+  Attribution(const Attribution&) = delete;
+  Attribution& operator=(const Attribution&) = delete;
+  ~Attribution();
+
+  void OnLaunch(uint32_t correlation, Launched launched);
+  void OnCopy(const wire::Copy& copy) { copies_.Put(copy.correlation, copy); }
+  void OnWork(const wire::Work& work, NameId name);
+  void OnPlanning(const std::shared_ptr<Plan>& plan, Span span);
+  void OnPlanDestroyed() { names_may_be_stale_ = true; }
+
+  GraphTags& graphs() { return graphs_; }
+  // Launches of executions that got no record.
+  int64_t unanswered() const { return unanswered_; }
+
+ private:
+  void OnLaunchedWork(const wire::Work& work, NameId name, Launched& launched);
+  void OnReplayedWork(const wire::Work& work, NameId name, const NodeTag& tag);
+  void OnOwnWork(const wire::Work& work, NameId name, const Call& call);
+  void OnForeignWork(const wire::Work& work, NameId name);
+  OverlapSweep& SweepOf(uint32_t device);
+
+  Totals& totals_;
+  uint32_t process_;
+  Awaited<Launched> launches_;
+  Awaited<wire::Copy> copies_;
+  GraphTags graphs_;
+  std::map<uint32_t, OverlapSweep> sweeps_;
+  std::map<uint32_t, std::optional<Span>> kernel_spans_;  // By the GPU's index in the totals.
+  int64_t unanswered_ = 0;
+  // Once a plan is destroyed, records may carry its kernels' names for those of a later plan.
+  bool names_may_be_stale_ = false;
+};
+
+}  // namespace fftprof::collector

@@ -1,0 +1,48 @@
+// What keeps the collector's memory and the capture bounded, and what counts as near.
+// docs/tracing.md explains them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace fftprof::collector::limit {
+
+// Further transforms share one row, so that the totals stay exact.
+inline constexpr size_t kTransforms = 4096;
+inline constexpr size_t kKernelNames = 8192;
+inline constexpr size_t kRangePatterns = 1024;
+inline constexpr size_t kPathsOfAPattern = 8;
+inline constexpr size_t kRememberedPlans = 16384;
+
+// For each transform.
+inline constexpr size_t kKernelKinds = 96;
+inline constexpr uint32_t kKernelPositions = 32;
+inline constexpr size_t kNeighbourKinds = 32;
+inline constexpr size_t kRanges = 32;
+inline constexpr int64_t kSampledCalls = 32;
+
+inline constexpr size_t kSlices = 20'000;
+inline constexpr size_t kOtherKernels = 24;
+
+// Records come out of order, and are held back for this long, or until there are this many.
+inline constexpr int64_t kHoldNs = 1'000'000'000;
+inline constexpr size_t kHeldOperations = 200'000;
+// Launches and graph nodes that may wait for their records, in each process.
+inline constexpr size_t kAwaited = 200'000;
+inline constexpr size_t kBuffers = 4096;
+
+// A call follows closely after this much idle time and this many other operations at most.
+inline constexpr int64_t kCloseIdleNs = 200'000;
+inline constexpr int64_t kCloseOperations = 8;
+
+// Neighbours are this many operations on each side of a call, with no longer gap among them.
+inline constexpr size_t kNeighbours = 4;
+inline constexpr int64_t kNeighbourGapNs = 1'000'000;
+
+// A copy that is matched by order has at most this many kernels between it and the call, and its
+// size lies between these multiples of the call's buffer.
+inline constexpr int64_t kKernelsToCopy = 3;
+inline constexpr double kSmallestCopy = 1.0 / 16;
+inline constexpr double kLargestCopy = 4;
+
+}  // namespace fftprof::collector::limit

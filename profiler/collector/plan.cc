@@ -1,0 +1,41 @@
+#include "profiler/collector/plan.h"
+
+#include <algorithm>
+
+#include "profiler/collector/geometry.h"
+#include "profiler/collector/limits.h"
+
+namespace fftprof::collector {
+
+Row& Plan::RowFor(bool in_place, bool inverse) {
+  Row*& row = rows_.at((in_place ? 2 : 0) + (inverse ? 1 : 0));
+  if (row != nullptr) return *row;
+  row = &totals_.RowOf(gpu, SpellGeometry(*geometry, in_place, inverse));
+  if (work_bytes >= 0)
+    row->totals.set_work_area_bytes(std::max(row->totals.work_area_bytes(), work_bytes));
+  if (own_row_ == nullptr) own_row_ = row;
+  return *row;
+}
+
+Plan::~Plan() {
+  if (!geometry) return;
+  Row& row = own_row_ != nullptr ? *own_row_ : RowFor(false, false);
+  pb::Transform& totals = row.totals;
+  pb::Planning& sum = kind == Kind::kFirst    ? *totals.mutable_first_plans()
+                      : kind == Kind::kRemade ? *totals.mutable_remade_plans()
+                                              : *totals.mutable_duplicate_plans();
+  FFTPROF_ADD(sum, plans, cost.plans());
+  FFTPROF_ADD(sum, make_ns, cost.make_ns());
+  FFTPROF_ADD(sum, destroy_ns, cost.destroy_ns());
+  FFTPROF_ADD(sum, overlap_ns, cost.overlap_ns());
+  FFTPROF_ADD(sum, kernels, cost.kernels());
+  FFTPROF_ADD(sum, kernel_ns, cost.kernel_ns());
+  if (!made) return;
+  const int64_t made_ns = totals_.SinceStart(made->start_ns);
+  if (!totals.has_first_planned_ns() || made_ns < totals.first_planned_ns())
+    totals.set_first_planned_ns(made_ns);
+  if (sum.plans() <= limit::kSampledCalls)
+    totals_.AddSlice(pb::Slice::KIND_PLAN, row, kNoName, process_, thread, *made);
+}
+
+}  // namespace fftprof::collector

@@ -1,0 +1,43 @@
+// One cuFFT plan. Its row depends on how it is first executed, so what it cost is entered there
+// only when the last reference to it goes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "profiler/collector/totals.h"
+
+namespace fftprof::collector {
+
+class Plan {
+ public:
+  enum class Kind { kFirst, kRemade, kDuplicate };
+
+  Plan(Totals& totals, uint32_t process) : totals_(totals), process_(process) {}
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan();
+
+  // The first row that is asked for is the plan's own. Needs the geometry.
+  Row& RowFor(bool in_place, bool inverse);
+
+  std::optional<wire::Geometry> geometry;  // Absent for a handle that never got one.
+  std::optional<uint32_t> gpu;
+  uint32_t device = 0;  // The GPU's number in this process.
+  int64_t work_bytes = -1;
+  bool own_work_area = false;
+  Kind kind = Kind::kFirst;
+  pb::Planning cost;
+  uint32_t thread = 0;
+  std::optional<Span> made;  // The call that made it.
+
+ private:
+  Totals& totals_;
+  uint32_t process_;
+  std::array<Row*, 4> rows_{};
+  Row* own_row_ = nullptr;
+};
+
+}  // namespace fftprof::collector

@@ -1,0 +1,227 @@
+#include "profiler/collector/process_log.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <absl/strings/str_cat.h>
+
+#include "core/names.h"
+
+namespace fftprof::collector {
+
+ProcessLog::ProcessLog(Totals& totals)
+    : totals_(totals),
+      number_(totals.program.processes() + 1),
+      plans_(totals.program),
+      attribution_(totals, number_) {
+  totals.program.set_processes(number_);
+}
+
+ProcessLog::~ProcessLog() {
+  if (executed_ && !heard_of_cupti_) totals_.AddBlindness(pb::Blindness::CAUSE_NOT_STARTED, "");
+  if (!interrupted_) FFTPROF_ADD(totals_.program, lost_records, attribution_.unanswered());
+}
+
+template <typename... Events>
+bool ProcessLog::Dispatch(wire::Kind kind, absl::string_view body) {
+  const auto attempt = [&]<typename Event>(Event* /*type*/) {
+    if (kind != Event::kKind || body.size() < sizeof(Event)) return false;
+    Event event;
+    std::memcpy(&event, body.data(), sizeof event);
+    if constexpr (requires { On(event, body); }) {
+      On(event, body.substr(sizeof event));
+    } else {
+      On(event);
+    }
+    return true;
+  };
+  return (attempt(static_cast<Events*>(nullptr)) || ...);
+}
+
+size_t ProcessLog::Consume(absl::string_view bytes) {
+  size_t used = 0;
+  for (wire::Header header{}; bytes.size() - used >= sizeof header;
+       used += sizeof header + header.bytes) {
+    std::memcpy(&header, bytes.data() + used, sizeof header);
+    const absl::string_view body = bytes.substr(used + sizeof header, header.bytes);
+    if (body.size() < header.bytes) break;
+    if (!Dispatch<wire::Work, wire::Launch, wire::Begin, wire::End, wire::Copy, wire::Ranges,
+                  wire::Node, wire::Name, wire::Planned, wire::Device, wire::Failure, wire::Context,
+                  wire::GraphGone, wire::GraphUpdate, wire::Cupti>(header.kind, body))
+      FFTPROF_ADD(totals_.program, lost_events, 1);
+  }
+  return used;
+}
+
+ProcessLog::OpenCall* ProcessLog::FindCall(uint64_t id) {
+  const auto found = calls_.find(id);
+  return found == calls_.end() ? nullptr : &found->second;
+}
+
+void ProcessLog::On(const wire::Name& name, absl::string_view text) {
+  if (name.id > limit::kAwaited) return;
+  if (name.id >= names_.size()) names_.resize(name.id + 1);
+  names_[name.id] = totals_.names.Kernel(text);
+}
+
+void ProcessLog::On(const wire::Ranges& ranges, absl::string_view text) {
+  threads_[ranges.thread].ranges = totals_.names.Ranges(text);
+}
+
+void ProcessLog::On(const wire::Device& device, absl::string_view text) {
+  gpus_[device.ordinal] = totals_.GpuIndex(device, text);
+}
+
+void ProcessLog::Locate(int32_t device, Plan& plan) const {
+  plan.device = std::max(0, device);
+  if (const auto gpu = gpus_.find(device); gpu != gpus_.end()) plan.gpu = gpu->second;
+}
+
+void ProcessLog::On(const wire::Planned& planned) {
+  const OpenCall* open = FindCall(planned.call);
+  const bool inherited = open == nullptr || !open->plan;
+  const std::shared_ptr<Plan> plan =
+      inherited ? std::make_shared<Plan>(totals_, number_) : open->plan;
+  plan->geometry = planned.geometry;
+  Locate(planned.device, *plan);
+  plan->work_bytes = planned.work_bytes;
+  plan->own_work_area = planned.own_work_area;
+  plan->cost.set_plans(inherited ? 0 : 1);
+  if (plan->gpu) totals_.NoteCufftVersion(*plan->gpu, planned.cufft_version);
+  plans_.Add(planned.plan, plan);
+}
+
+void ProcessLog::On(const wire::Begin& begin) {
+  OpenCall& open = calls_[begin.call] = {begin};
+  if (begin.kind == wire::CallKind::kDestroy) {
+    open.plan = plans_.Remove(begin.plan);
+    attribution_.OnPlanDestroyed();
+    return;
+  }
+  Thread& thread = threads_[begin.thread];
+  if (begin.kind == wire::CallKind::kPlan) {
+    open.plan =
+        thread.created ? std::move(thread.created) : std::make_shared<Plan>(totals_, number_);
+    open.plan->device = thread.device;
+    return;
+  }
+  Plan* plan = plans_.Use(begin.plan);
+  Row& row = plan != nullptr ? plan->RowFor(begin.input == begin.output, begin.inverse)
+                             : totals_.RowOf(std::nullopt, kUnknownPlan);
+  const int64_t called = row.totals.calls() - row.totals.replayed_calls();
+  open.call = {&row, begin.call, begin.input, begin.output, called < limit::kSampledCalls};
+  if (begin.captured)
+    open.captured = std::make_shared<CapturedCall>(CapturedCall{open.call, begin, thread.ranges});
+}
+
+void ProcessLog::On(const wire::End& end) {
+  const auto found = calls_.find(end.call);
+  if (found == calls_.end()) return;
+  const OpenCall& open = found->second;
+  const Span span{open.begin.time_ns, std::max(open.begin.time_ns, end.time_ns)};
+  if (open.plan) {
+    EndPlanning(open, span);
+  } else if (open.call.row != nullptr && !open.failed) {
+    EndExecution(open, span);
+  }
+  calls_.erase(found);
+}
+
+void ProcessLog::EndExecution(const OpenCall& open, Span span) {
+  Row& row = *open.call.row;
+  executed_ = true;
+  if (open.captured) return FFTPROF_ADD(row.totals, captured_calls, 1);
+  const NameId ranges = threads_[open.begin.thread].ranges;
+  CountCall(open.begin, ranges, totals_.SinceStart(span.start_ns), row);
+  if (!row.totals.has_first_host_ns()) row.totals.set_first_host_ns(span.end_ns - span.start_ns);
+  FFTPROF_ADD(row.totals, host_ns, span.end_ns - span.start_ns);
+  if (open.call.sampled)
+    totals_.AddSlice(pb::Slice::KIND_CALL, row, ranges, number_, open.begin.thread, span);
+}
+
+void ProcessLog::EndPlanning(const OpenCall& open, Span span) {
+  Plan& plan = *open.plan;
+  attribution_.OnPlanning(open.plan, span);
+  if (open.begin.kind == wire::CallKind::kDestroy)
+    return FFTPROF_ADD(plan.cost, destroy_ns, span.end_ns - span.start_ns);
+  FFTPROF_ADD(plan.cost, make_ns, span.end_ns - span.start_ns);
+  Thread& thread = threads_[open.begin.thread];
+  thread.device = plan.device;
+  if (!plan.geometry) {
+    thread.created = open.plan;
+    return;
+  }
+  plan.made = span;
+  plan.thread = open.begin.thread;
+}
+
+void ProcessLog::On(const wire::Failure& failure, absl::string_view text) {
+  OpenCall* open = FindCall(failure.call);
+  if (open == nullptr) return;
+  open->failed = true;
+  Row* row = open->call.row;
+  if (open->plan) {
+    open->plan->geometry = failure.geometry;
+    Locate(failure.device, *open->plan);
+    row = &open->plan->RowFor(false, false);
+  }
+  if (row == nullptr) return;
+  for (pb::FailedCalls& known : *row->totals.mutable_failures()) {
+    if (known.function() == text && known.result() == failure.result)
+      return FFTPROF_ADD(known, count, 1);
+  }
+  pb::FailedCalls& failed = *row->totals.add_failures();
+  failed.set_function(std::string(text));
+  failed.set_result(failure.result);
+  failed.set_count(1);
+  if (failure.free_bytes >= 0) failed.set_free_bytes(failure.free_bytes);
+  plans_.DescribeLivePlans(failed);
+}
+
+void ProcessLog::On(const wire::Launch& launch) {
+  OpenCall* open = FindCall(launch.call);
+  if (open == nullptr) return;
+  attribution_.OnLaunch(launch.correlation, {.call = open->call,
+                                             .plan = open->plan,
+                                             .position = open->launches++,
+                                             .name = NameOf(launch.name),
+                                             .is_graph = launch.kind == wire::LaunchKind::kGraph});
+}
+
+void ProcessLog::On(const wire::Node& node) {
+  NodeTag tag;
+  if (const OpenCall* open = FindCall(node.call); open != nullptr && open->captured)
+    tag = {open->captured, open->captured->nodes++, NameOf(node.name)};
+  attribution_.graphs().Add(node, std::move(tag));
+}
+
+// A call that has to start CUDA is timed from when the context is there.
+void ProcessLog::On(const wire::Context& context) {
+  FFTPROF_ADD(totals_.program, context_ns, std::max<int64_t>(0, context.end_ns - context.start_ns));
+  if (OpenCall* open = FindCall(context.call)) open->begin.time_ns = context.end_ns;
+}
+
+void ProcessLog::On(const wire::Cupti& cupti, absl::string_view text) {
+  using wire::CuptiState;
+  heard_of_cupti_ = true;
+  switch (cupti.state) {
+    case CuptiState::kTracing:
+      return;
+    case CuptiState::kDropped:
+      return FFTPROF_ADD(totals_.program, lost_records, std::max<int64_t>(0, cupti.value));
+    case CuptiState::kNotFound:
+      return totals_.AddBlindness(pb::Blindness::CAUSE_NO_CUPTI, "");
+    case CuptiState::kTooOld:
+      return totals_.AddBlindness(pb::Blindness::CAUSE_OLD_CUPTI, "");
+    case CuptiState::kHeld:
+      return totals_.AddBlindness(pb::Blindness::CAUSE_HELD, "");
+    case CuptiState::kYielded:
+      return totals_.AddBlindness(pb::Blindness::CAUSE_YIELDED, "");
+    case CuptiState::kFailed:
+      return totals_.AddBlindness(
+          pb::Blindness::CAUSE_FAILED,
+          cupti.value == 0 ? "" : absl::StrCat(text, " gave error ", cupti.value));
+  }
+}
+
+}  // namespace fftprof::collector

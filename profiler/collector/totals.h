@@ -1,0 +1,69 @@
+// What all of a program's processes add to, and the record that it becomes.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "profiler/collector/row.h"
+
+namespace fftprof::collector {
+
+struct Span {
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+};
+
+inline void Widen(std::optional<Span>& span, Span more) {
+  const Span before = span.value_or(more);
+  span = {std::min(before.start_ns, more.start_ns), std::max(before.end_ns, more.end_ns)};
+}
+
+class Totals {
+ public:
+  explicit Totals(int64_t origin_ns) : origin_ns_(origin_ns) {}
+
+  // Processes number their GPUs differently, so these go by UUID.
+  uint32_t GpuIndex(const wire::Device& device, absl::string_view name);
+  void NoteCufftVersion(uint32_t gpu, int version);
+  // It lives as long as this.
+  Row& RowOf(std::optional<uint32_t> gpu, const std::string& problem);
+
+  int64_t SinceStart(int64_t time_ns) const { return time_ns - origin_ns_; }
+
+  void AddSlice(pb::Slice::Kind kind, const Row& row, NameId name, uint32_t process, uint32_t lane,
+                Span span);
+  void AddOtherKernel(NameId name, int64_t time_ns) { AddWork(time_ns, other_kernels_[name]); }
+  void AddBlindness(pb::Blindness::Cause cause, const std::string& detail);
+
+  // The run is cut into short periods, and in each the process and GPU with most FFT time counts.
+  size_t PeriodOf(int64_t time_ns) const;
+  void OfferFftTime(size_t period, int64_t time_ns);
+  // From one process's first FFT time to its last.
+  void AddFftSpan(Span span) { Widen(fft_span_, span); }
+  // The same for its transforms' kernels on one GPU.
+  void AddKernelSpan(uint32_t gpu, Span span) { kernel_spans_[gpu].push_back(span); }
+
+  pb::Program Finish() const;
+
+  Names names;
+  pb::Program program;  // Its plain figures.
+
+ private:
+  void FinishOtherKernels(pb::Program& finished) const;
+
+  int64_t origin_ns_;
+  std::deque<Row> rows_;
+  std::map<std::pair<std::optional<uint32_t>, std::string>, Row*> row_index_;
+  std::map<NameId, pb::WorkTotal> other_kernels_;
+  std::vector<int64_t> periods_;
+  std::optional<Span> fft_span_;
+  std::map<uint32_t, std::vector<Span>> kernel_spans_;
+};
+
+}  // namespace fftprof::collector

@@ -1,0 +1,63 @@
+#include "profiler/collector/traced_roofs.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <absl/strings/str_replace.h>
+
+#include "core/status.h"
+#include "profiler/backend_link.h"
+#include "profiler/nvml.h"
+#include "profiler/roof_cache.h"
+#include "workloads/host_info.h"
+
+namespace fftprof::collector {
+namespace {
+
+// The program may have numbered its GPUs in its own way, so the worker is shown only this one.
+absl::StatusOr<pb::Roofs> MeasureRoofsOf(const std::string& uuid, const Observer& observer) {
+  const auto open = [&](const std::string& name) {
+    setenv("CUDA_VISIBLE_DEVICES", name.c_str(), 1);
+    return BackendLink::Open(pb::BACKEND_CUFFT, 0, observer);
+  };
+  absl::StatusOr<BackendLink> link = open(uuid);
+  if (absl::IsUnavailable(link.status()))
+    link = open(absl::StrReplaceAll(uuid, {{"GPU-", "MIG-"}}));
+  RETURN_IF_ERROR(link.status());
+  return link->Roofs(0, true);
+}
+
+}  // namespace
+
+void LoadCachedRoofs(pb::Program& program) {
+  for (pb::TracedGpu& traced : *program.mutable_gpus()) {
+    pb::Gpu& gpu = *traced.mutable_gpu();
+    if (const auto version = Nvml(gpu.uuid()).DriverVersion()) gpu.set_driver_version(*version);
+    if (const auto roofs = LoadRoofs(RoofKey(gpu, HostName()))) *traced.mutable_roofs() = *roofs;
+  }
+}
+
+void MeasureMissingRoofs(const Observer& observer, pb::Program& program) {
+  for (int index = 0; index < program.gpus_size(); ++index) {
+    pb::TracedGpu& traced = *program.mutable_gpus(index);
+    const auto was_timed = [&](const pb::Transform& transform) {
+      return transform.has_gpu() && std::cmp_equal(transform.gpu(), index) &&
+             transform.timed_calls() > 0;
+    };
+    if (traced.has_roofs() ||
+        std::none_of(program.transforms().begin(), program.transforms().end(), was_timed))
+      continue;
+    const absl::StatusOr<pb::Roofs> roofs = program.outliving_processes() > 0
+                                                ? Failed("some of the program was still running")
+                                                : MeasureRoofsOf(traced.gpu().uuid(), observer);
+    if (roofs.ok()) {
+      *traced.mutable_roofs() = *roofs;
+    } else {
+      traced.set_roofs_unavailable(absl::IsCancelled(roofs.status())
+                                       ? "measuring them was interrupted"
+                                       : Message(roofs.status()));
+    }
+  }
+}
+
+}  // namespace fftprof::collector

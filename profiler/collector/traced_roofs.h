@@ -1,0 +1,16 @@
+// The roofs of the GPUs that a traced program used.
+#pragma once
+
+#include "core/capture.pb.h"
+#include "profiler/worker_process.h"
+
+namespace fftprof::collector {
+
+// Sets those that the cache holds. Leaves the GPUs alone.
+void LoadCachedRoofs(pb::Program& program);
+
+// Measures those that are missing, for GPUs with timed transforms, unless some of the program still
+// runs. A GPU that gets none gets the reason.
+void MeasureMissingRoofs(const Observer& observer, pb::Program& program);
+
+}  // namespace fftprof::collector

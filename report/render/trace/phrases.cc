@@ -1,0 +1,301 @@
+#include "report/render/trace/phrases.h"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include "core/spelling.h"
+#include "core/text.h"
+#include "report/kernel_limits.h"
+#include "report/kernel_names.h"
+
+namespace fftprof {
+namespace {
+
+constexpr size_t kMostListedItems = 4;
+
+// Those that are not empty.
+std::string JoinParts(std::vector<std::string> parts, const char* separator) {
+  std::erase(parts, "");
+  return absl::StrJoin(parts, separator);
+}
+
+std::string ListFirst(std::vector<std::string> items, const char* separator) {
+  if (items.size() > kMostListedItems) {
+    items[kMostListedItems - 1] =
+        absl::StrCat("and ", items.size() - kMostListedItems + 1, " more");
+    items.resize(kMostListedItems);
+  }
+  return absl::StrJoin(items, separator);
+}
+
+std::string When(bool holds, const std::string& text) { return holds ? text : ""; }
+
+std::string DescribeEnding(const pb::Program& program) {
+  if (program.has_signal())
+    return absl::StrCat("until signal ", program.signal(), " (", strsignal(program.signal()),
+                        ") ended it");
+  if (!program.has_exit_status()) return "up to the last checkpoint";
+  return absl::StrCat("and exited with status ", program.exit_status());
+}
+
+std::string DescribeGain(const TraceResult& trace) {
+  const std::optional<double> gain = trace.most_gain();
+  if (!gain) return "";
+  const std::string with =
+      When(trace.chores_us > 0, " and the shifts, scaling and copies around it");
+  if (*gain < 1.01) return absl::StrCat(" No change to it", with, " can gain 1%.");
+  return absl::StrCat(" No change to it", with, " can make this run more than ",
+                      *gain < 2 ? absl::StrFormat("%.2fx", *gain) : FormatRatio(*gain), " faster.");
+}
+
+std::string DescribeFftShare(const TraceResult& trace) {
+  const std::string counts = absl::StrCat(FormatCount(trace.calls, "call"), " of ",
+                                          FormatCount(std::ssize(trace.transforms), "transform"),
+                                          ", with ", FormatCount(trace.plans, "plan"), ".");
+  if (!trace.is_whole())
+    return absl::StrCat(counts, " Their share of the run is unknown, and at least ",
+                        FormatPercent(trace.fft_share()), ".");
+  const double span_us = Microseconds(trace.program->fft_span_ns());
+  return absl::StrCat(
+      counts, " FFT work takes ", FormatTime(trace.fft_us), ", which is ",
+      FormatPercent(trace.fft_share()), " of the run",
+      When(trace.calls > 1 && span_us > 0 && span_us < 0.8 * trace.run_us,
+           absl::StrCat(" and ", FormatPercent(trace.fft_us / std::max(span_us, 1.0)),
+                        " of the time from the first plan to the last call")),
+      ".", DescribeGain(trace));
+}
+
+std::string DescribeRest(const TraceResult& trace) {
+  const pb::Program& program = *trace.program;
+  std::string other;
+  if (program.other_work_ns() > 0) {
+    other = "Other work on the GPU takes " + FormatTime(Microseconds(program.other_work_ns()));
+    if (!program.other_kernels().empty() &&
+        4 * program.other_kernels(0).time_ns() >= program.other_work_ns())
+      absl::StrAppend(&other, ", most of all ", ShortNameOf(trace, program.other_kernels(0)));
+    other += ".";
+  }
+  return JoinParts({other, When(program.context_ns() > 0,
+                                absl::StrCat("Starting CUDA takes ",
+                                             FormatTime(Microseconds(program.context_ns())), "."))},
+                   " ");
+}
+
+std::string DescribeCalls(const TransformResult& transform) {
+  const pb::Transform& record = *transform.record;
+  const std::optional<double> host_us = transform.host_us();
+  const bool several = record.calls() - record.replayed_calls() > 1;
+  return JoinParts(
+      {absl::StrCat(record.calls(),
+                    When(record.replayed_calls() > 0,
+                         absl::StrCat(", ", record.replayed_calls(), " of them graph replays"))),
+       When(record.captured_calls() > 0 && record.replayed_calls() == 0,
+            absl::StrCat(record.captured_calls(), " more captured into a graph")),
+       JoinParts(
+           {When(host_us.has_value(),
+                 absl::StrCat(
+                     FormatTime(host_us.value_or(0)), " on the host",
+                     When(several, " (the first " +
+                                       FormatTime(Microseconds(record.first_host_ns())) + ")"))),
+            transform.time ? FormatTime(transform.time->kernel_us) + " on the GPU" : ""},
+           " and ")},
+      "; ");
+}
+
+std::string DescribePlans(const TransformResult& transform) {
+  const pb::Transform& record = *transform.record;
+  double host_us = 0;
+  int64_t kernels = 0;
+  for (const pb::Planning* planning :
+       {&record.first_plans(), &record.remade_plans(), &record.duplicate_plans()}) {
+    host_us += HostMicroseconds(*planning);
+    kernels += planning->kernels();
+  }
+  const double hidden_us = host_us - transform.totals.planning_us();
+  return JoinParts(
+      {transform.plans == 0 && transform.problem && record.failures().empty()
+           ? "none of its own, since it shares one"
+           : absl::StrCat(transform.plans, " in ", FormatTime(host_us),
+                          When(hidden_us > host_us / 10,
+                               ", " + FormatTime(hidden_us) + " of it beside other work")),
+       When(kernels > 0, FormatCount(kernels, "planning kernel")),
+       When(record.has_work_area_bytes(),
+            record.work_area_bytes() == 0
+                ? "no work area"
+                : "a work area of " + FormatBytes(record.work_area_bytes()))},
+      "; ");
+}
+
+std::string DescribeTotals(const TransformResult& transform) {
+  const TransformTotals& totals = transform.totals;
+  const auto part = [](const char* name, double time_us) {
+    return When(time_us > 0, absl::StrCat(name, " ", FormatTime(time_us)));
+  };
+  return absl::StrCat(
+      FormatTime(totals.wall_us()), " in all", When(transform.is_extrapolated(), " (scaled up)"),
+      ": ",
+      JoinParts({part("kernels", totals.kernel_us), part("copies", totals.memcpy_us()),
+                 part("GPU idle", totals.idle_us), part("planning", totals.planning_us())},
+                ", "),
+      part("; beside it, pauses of", Microseconds(transform.record->pause_ns())));
+}
+
+std::string DescribeCopies(const pb::Copies& copies, const char* direction) {
+  if (copies.count() == 0) return "";
+  return absl::StrCat(
+      FormatBytes(copies.bytes()), " ", direction, " in ",
+      FormatTime(Microseconds(copies.time_ns())), " (",
+      JoinParts({absl::StrCat(copies.count(), copies.count() == 1 ? " copy" : " copies"),
+                 copies.pageable_bytes() == 0                ? "pinned"
+                 : copies.pageable_bytes() == copies.bytes() ? "pageable"
+                                                             : "partly pageable",
+                 When(2 * copies.by_order() > copies.count(), "matched by order")},
+                ", "),
+      ")");
+}
+
+std::string DescribeKernels(const TraceResult& trace, const TransformResult& transform) {
+  std::vector<std::string> names;
+  for (const pb::WorkTotal& work : transform.record->work()) {
+    const std::string name = ShortNameOf(trace, work);
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+  }
+  return absl::StrFormat("%.4g a call: %s", transform.kernels, ListFirst(names, ", "));
+}
+
+std::string DescribeTracedBytes(const TransformResult& transform) {
+  const ProblemResult* model = transform.traffic_model();
+  if (model == nullptr) return "";
+  const Traffic& traffic = model->traffic;
+  return absl::StrCat(
+      model->roofs == nullptr
+          ? FormatBytes(traffic.level_bytes) + " (modelled)"
+          : DescribeMovement(*model, traffic.level_bytes, transform.time->kernel_us),
+      When(!traffic.in_cache, absl::StrFormat("; %.1f passes", traffic.passes.value_or(0))));
+}
+
+std::string DescribeNeighbours(const TransformResult& transform) {
+  std::vector<std::string> items;
+  for (const Neighbour& neighbour : transform.neighbours) {
+    items.push_back(
+        absl::StrCat(neighbour.name, " ",
+                     FormatTime(neighbour.time_us * transform.scale() / transform.calls())));
+  }
+  return items.empty() ? "" : ListFirst(items, ", ") + ", for each call";
+}
+
+std::string DescribeRanges(const TraceResult& trace, const pb::Transform& record) {
+  std::vector<pb::RangeTotal> ranges(record.ranges().begin(), record.ranges().end());
+  std::stable_sort(ranges.begin(), ranges.end(),
+                   [](auto& a, auto& b) { return a.calls() > b.calls(); });
+  std::vector<std::string> items;
+  items.reserve(ranges.size());
+  for (const pb::RangeTotal& range : ranges)
+    items.push_back(
+        absl::StrCat(trace.NameOf(range.name()), " (", FormatCount(range.calls(), "call"), ")"));
+  return ListFirst(items, "; ");
+}
+
+std::string Shortened(const std::string& text, size_t length) {
+  return text.size() <= length ? text : text.substr(0, length - 3) + "...";
+}
+
+}  // namespace
+
+std::string ShortNameOf(const TraceResult& trace, const pb::WorkTotal& work) {
+  if (!work.has_name()) return work.has_kernel() ? ShortKernelName("") : "copy or fill";
+  return Shortened(ShortKernelName(trace.NameOf(work.name())), 80);
+}
+
+std::string TitleOf(const TraceResult& trace) {
+  const auto quote = [](std::string* out, const std::string& word) {
+    out->append(ShellWord(word));
+  };
+  const std::string command = absl::StrJoin(trace.program->command(), " ", quote);
+  std::set<std::string> devices;
+  for (const pb::TracedGpu& gpu : trace.program->gpus()) devices.insert(gpu.gpu().name());
+  return absl::StrCat("Trace of ", command.empty() ? "a program" : Shortened(command, 60),
+                      When(!devices.empty(), " on "), absl::StrJoin(devices, " and "));
+}
+
+std::string LabelOf(const TraceResult& trace, const TransformResult& transform) {
+  return transform.name() + When(trace.program->gpus_size() > 1 && transform.record->has_gpu(),
+                                 absl::StrCat(" on GPU ", transform.record->gpu()));
+}
+
+std::vector<Fact> SummaryOf(const TraceResult& trace) {
+  const pb::Program& program = *trace.program;
+  std::vector<Fact> facts = {
+      {"Run",
+       absl::StrCat("It ran for ", FormatTime(trace.run_us), " ", DescribeEnding(program), ".",
+                    When(program.processes() > 1,
+                         absl::StrCat(" ", program.processes(), " processes used CUDA.")))}};
+  if (trace.transforms.empty()) {
+    facts.push_back(
+        {"FFT",
+         absl::StrCat(
+             "No cuFFT call was seen", When(program.processes() == 0, ", nor any use of CUDA"),
+             ". fftprof cannot see cuFFT that is linked statically, cuFFTDx, VkFFT, FFTs on the "
+             "CPU, or a process on another node or with a cleared environment.")});
+  } else {
+    facts.push_back({"FFT", DescribeFftShare(trace)});
+  }
+  if (const std::string rest = DescribeRest(trace); !rest.empty())
+    facts.push_back({"Beside it", rest});
+  return facts;
+}
+
+std::vector<Fact> VerdictsOf(const TransformResult& transform) {
+  std::vector<Fact> facts;
+  const auto add = [&](const char* label, const Verdict& verdict) {
+    facts.push_back(
+        {absl::StrCat(label, Adjective(verdict.bound)), verdict.evidence, verdict.bound});
+  };
+  if (transform.verdict) add("", *transform.verdict);
+  if (transform.steady_verdict && transform.calls() > 1 &&
+      transform.steady_verdict->bound != transform.verdict->bound)
+    add("Once planned, ", *transform.steady_verdict);
+  return facts;
+}
+
+std::vector<Fact> FactsOf(const TraceResult& trace, const TransformResult& transform) {
+  const pb::Transform& record = *transform.record;
+  std::vector<Fact> facts = {
+      {"Calls", DescribeCalls(transform)},
+      {"Plans", DescribePlans(transform)},
+      {"Time", When(transform.time.has_value(), DescribeTotals(transform))},
+      {"Kernels", When(transform.time.has_value(), DescribeKernels(trace, transform))},
+      {"Bytes", DescribeTracedBytes(transform)},
+      {"Copies", JoinParts({DescribeCopies(record.to_device(), "in"),
+                            DescribeCopies(record.to_host(), "out")},
+                           "; ")},
+      {"Around it", DescribeNeighbours(transform)},
+      {"Ranges", DescribeRanges(trace, record)}};
+  std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });
+  return facts;
+}
+
+std::vector<Fact> FindingsOf(const TraceResult& trace) {
+  std::vector<Fact> facts;
+  for (const auto& [finding, transforms] : trace.findings) {
+    const std::string stake = DescribeStake(finding, " in all");
+    facts.push_back({JoinParts({finding.code, stake}, ", "),
+                     absl::StrCat(finding.evidence, " ", finding.remedy)});
+  }
+  return facts;
+}
+
+std::optional<std::string> NextCommand(const TraceResult& trace) {
+  const TransformResult* costliest = trace.costliest();
+  if (costliest == nullptr) return std::nullopt;
+  const int device = costliest->gpu->gpu().index();
+  return absl::StrCat("fftprof run ", Spell(*costliest->problem), " --counters on",
+                      When(device > 0, absl::StrCat(" --device ", device)));
+}
+
+}  // namespace fftprof

@@ -1,0 +1,102 @@
+#include "report/trace/model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <tuple>
+
+#include "report/kernel_names.h"
+#include "report/thresholds.h"
+#include "report/traffic.h"
+
+namespace fftprof {
+namespace {
+
+constexpr double kMostModelledKernels = 2048;
+
+std::optional<std::string> WhyNoRoofs(const TransformResult& transform) {
+  const pb::Transform& record = *transform.record;
+  if (record.managed_memory_calls() > 0) return "its buffers are in managed memory";
+  if (record.host_memory_calls() > 0) return "its buffers are in host memory";
+  if (record.multi_gpu()) return "its plan spans several GPUs";
+  if (record.has_callbacks()) return "its callbacks move bytes that cannot be modelled";
+  if (!transform.problem) return "fftprof cannot model its layout";
+  if (!record.has_gpu()) return "its GPU is not known";
+  return std::nullopt;
+}
+
+double WorkNanoseconds(const pb::Transform& record) {
+  double total_ns = 0;
+  for (const pb::WorkTotal& work : record.work()) total_ns += static_cast<double>(work.time_ns());
+  return total_ns;
+}
+
+// The kernels of the mean call. Empty if calls differ too much to have one.
+std::optional<std::vector<KernelResult>> KernelsOfACall(const pb::Program& program,
+                                                        const TransformResult& transform,
+                                                        pb::Trace& storage) {
+  if (transform.kernels > kMostModelledKernels) return std::nullopt;
+  const pb::Transform& record = *transform.record;
+  const double work_ns = std::max(1.0, WorkNanoseconds(record));
+  std::vector<KernelResult> kernels;
+  for (const pb::WorkTotal& work : record.work()) {
+    const double repeats =
+        std::round(static_cast<double>(work.count()) / static_cast<double>(record.timed_calls()));
+    if (!work.has_kernel() || repeats == 0) continue;
+    pb::Kernel& kernel = *storage.add_kernels() = work.kernel();
+    if (work.has_name()) kernel.set_name(program.names(static_cast<int>(work.name())));
+    kernels.insert(kernels.end(), static_cast<size_t>(repeats),
+                   {.record = &kernel,
+                    .time_us = transform.time->kernel_us * static_cast<double>(work.time_ns()) /
+                               work_ns / repeats,
+                    .algorithm = AlgorithmOf(kernel.name())});
+  }
+  if (kernels.empty() || std::ssize(kernels) != std::llround(transform.kernels))
+    return std::nullopt;
+  return kernels;
+}
+
+// cuFFT runs parts of a batch through a graph of its own. Outside one, only a count of repeats that
+// no transform's axes could explain shows them.
+size_t ChunksOf(const pb::Transform& record, const std::vector<KernelResult>& kernels) {
+  std::set<std::tuple<int, int, int64_t>> shapes;
+  for (const KernelResult& kernel : kernels) {
+    shapes.emplace(kernel.record->threads_per_block(), kernel.record->registers_per_thread(),
+                   kernel.record->shared_memory_bytes());
+  }
+  const size_t repeats = kernels.size() / shapes.size();
+  const bool in_graph = std::all_of(record.work().begin(), record.work().end(),
+                                    [](const pb::WorkTotal& work) { return work.in_own_graph(); });
+  return in_graph || repeats > kMaxRank ? repeats : 1;
+}
+
+}  // namespace
+
+void AddModel(const pb::Program& program, TransformResult& transform) {
+  transform.roofs_withheld = WhyNoRoofs(transform);
+  if (!transform.problem) return;
+  const pb::TracedGpu& gpu = *transform.gpu;
+  transform.stand_in = std::make_unique<Capture>(Capture{.gpu = gpu.gpu()});
+  pb::Measurement& measurement = transform.stand_in->measurements.emplace_back();
+  measurement.set_backend(pb::BACKEND_CUFFT);
+  measurement.set_problem(transform.name());
+  measurement.set_work_area_bytes(transform.record->work_area_bytes());
+  *measurement.mutable_empty_kernel() = gpu.roofs().empty_kernel();
+  ProblemResult& model =
+      transform.model.emplace(ProblemResult{.capture = transform.stand_in.get(),
+                                            .measurement = &measurement,
+                                            .roofs = gpu.has_roofs() ? &gpu.roofs() : nullptr,
+                                            .problem = *transform.problem});
+  if (!transform.time) return;
+  model.resident.wall_us = model.resident.kernel_us = transform.time->kernel_us;
+  model.kernels = KernelsOfACall(program, transform, *measurement.add_timings()->mutable_trace());
+  if (model.kernels) model.chunks = ChunksOf(*transform.record, *model.kernels);
+  AddTraffic(model);
+}
+
+bool IsCrowded(const TransformResult& transform) {
+  return transform.gpu->shared() || static_cast<double>(transform.record->crowded_ns()) >
+                                        threshold::kCrowded * WorkNanoseconds(*transform.record);
+}
+
+}  // namespace fftprof

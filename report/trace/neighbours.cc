@@ -1,0 +1,81 @@
+#include "report/trace/neighbours.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include "report/kernel_names.h"
+#include "report/thresholds.h"
+
+namespace fftprof {
+namespace {
+
+// Whole words, so that `unrolled` is no roll and `Scalar` no scaling.
+std::set<std::string> WordsOf(const std::string& name) {
+  std::set<std::string> words;
+  std::string word;
+  for (const char character : name + " ") {
+    if (!absl::ascii_islower(character)) words.insert(std::exchange(word, ""));
+    if (absl::ascii_isalpha(character)) word += absl::ascii_tolower(character);
+  }
+  return words;
+}
+
+}  // namespace
+
+Chore ChoreOf(const std::string& mangled_name) {
+  const std::set<std::string> words = WordsOf(mangled_name);
+  const auto has = [&](std::initializer_list<const char*> any) {
+    return std::any_of(any.begin(), any.end(), [&](const char* it) { return words.contains(it); });
+  };
+  // A compiler's fused kernel is named after one of the things that it does.
+  if (has({"fusion", "fused", "and"})) return Chore::kNone;
+  if (has({"roll", "shift", "fftshift", "ifftshift", "circshift"})) return Chore::kShift;
+  // The second is how PyTorch multiplies by a constant.
+  if (has({"scal", "scale", "scaling", "rescale", "normalize", "normalise"}) ||
+      (absl::StrContains(mangled_name, "UnaryFunctor") && has({"mul", "div"})))
+    return Chore::kScale;
+  return has({"copy", "memcpy", "clone", "transpose"}) ? Chore::kCopy : Chore::kNone;
+}
+
+const char* Name(Chore chore) {
+  return std::array{"", "shift", "scaling", "copy"}.at(static_cast<size_t>(chore));
+}
+
+bool IsFftKernel(const std::string& mangled_name) {
+  constexpr std::array kMarks = {"vector_fft", "regular_fft", "prime_fft", "way_fft",
+                                 "bluestein",  "vkfft",       "cufftdx"};
+  const std::string name = absl::AsciiStrToLower(mangled_name);
+  return std::any_of(kMarks.begin(), kMarks.end(),
+                     [&](const char* mark) { return absl::StrContains(name, mark); });
+}
+
+std::vector<Neighbour> RegularNeighbours(const pb::Program& program,
+                                         const pb::Transform& transform) {
+  std::map<std::pair<std::string, Chore>, Neighbour> by_name;
+  for (const pb::WorkTotal& total : transform.neighbours()) {
+    std::pair<std::string, Chore> key("copy within the GPU", Chore::kCopy);
+    if (total.has_name()) {
+      const std::string& name = program.names(static_cast<int>(total.name()));
+      key = {ShortKernelName(name), ChoreOf(name)};
+    }
+    Neighbour& neighbour = by_name.try_emplace(key, Neighbour{key.first, key.second}).first->second;
+    neighbour.count = std::min(neighbour.count + total.count(), int64_t{1} << 60);
+    neighbour.time_us += Microseconds(total.time_ns());
+  }
+  std::vector<Neighbour> regular;
+  for (auto& [key, neighbour] : by_name) {
+    if (neighbour.count > 1 &&
+        static_cast<double>(neighbour.count) >=
+            threshold::kRegular * static_cast<double>(transform.timed_calls()))
+      regular.push_back(std::move(neighbour));
+  }
+  std::stable_sort(regular.begin(), regular.end(),
+                   [](const Neighbour& a, const Neighbour& b) { return a.time_us > b.time_us; });
+  return regular;
+}
+
+}  // namespace fftprof

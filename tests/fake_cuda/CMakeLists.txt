@@ -1,0 +1,30 @@
+# Libraries with the names of NVIDIA's, in a folder that only `traced_program` looks in.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/check/fake_cuda)
+include_directories(SYSTEM ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+
+add_library(fake_driver SHARED driver.cc)
+target_link_libraries(fake_driver PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
+add_library(fake_cupti SHARED cupti.cc)
+target_link_libraries(fake_cupti PRIVATE fake_driver)
+set_target_properties(fake_cupti PROPERTIES OUTPUT_NAME cupti SOVERSION 13)
+
+# As in the real ones, each symbol carries the library's name as its version.
+add_library(fake_cufft OBJECT cufft.cc)
+set_target_properties(fake_cufft PROPERTIES POSITION_INDEPENDENT_CODE ON)
+foreach(version 10 11 12)
+  add_library(fake_cufft_${version} SHARED $<TARGET_OBJECTS:fake_cufft>)
+  target_link_libraries(fake_cufft_${version} PRIVATE fake_driver)
+  target_link_options(fake_cufft_${version} PRIVATE LINKER:--default-symver)
+  set_target_properties(fake_cufft_${version} PROPERTIES
+    PREFIX "" OUTPUT_NAME libcufft.so SUFFIX .${version})
+endforeach()
+
+add_library(fake_plugin MODULE plugin.cc)
+target_link_libraries(fake_plugin PRIVATE fake_cufft_11)
+
+add_executable(traced_program traced_program.cc)
+target_link_libraries(traced_program PRIVATE
+  fake_cufft_12 fake_cupti fake_driver Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(traced_program fake_cufft_10 fake_plugin)

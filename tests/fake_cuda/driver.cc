@@ -1,0 +1,186 @@
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#include "tests/fake_cuda/gpu.h"
+
+namespace fake {
+namespace {
+
+std::atomic<uint32_t> last_correlation;
+thread_local int current_device = 0;
+thread_local bool capturing = false;
+
+// A node's handle is its id: the graph's in the upper half, and its place in the lower.
+std::vector<std::vector<const char*>> graphs(1);
+uint64_t NodeId(size_t graph, size_t place) { return graph << 32 | place; }
+
+template <typename Handle>
+Handle AsHandle(uint64_t id) {
+  return reinterpret_cast<Handle>(id);  // NOLINT(performance-no-int-to-ptr)
+}
+
+void Notify(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  const Tool& tool = TheTool();
+  if (tool.callback != nullptr && tool.enabled.contains({domain, id}))
+    tool.callback(nullptr, domain, id, data);
+}
+
+void NotifyNode(CUpti_CallbackId id, size_t graph, size_t place, uint64_t original) {
+  CUpti_GraphData node{.graph = AsHandle<CUgraph>(graph),
+                       .node = AsHandle<CUgraphNode>(NodeId(graph, place)),
+                       .originalNode = AsHandle<CUgraphNode>(original)};
+  const CUpti_ResourceData data{.resourceDescriptor = &node};
+  Notify(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
+}
+
+template <typename Body>
+void DriverCall(CUpti_CallbackId id, CUpti_CallbackData call, Body body) {
+  Initialize();
+  call.correlationId = ++last_correlation;
+  Notify(CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+  body(call.correlationId);
+  call.callbackSite = CUPTI_API_EXIT;
+  Notify(CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+}
+
+template <typename Layout>
+void Run(Layout Record::*member, Layout work, uint32_t correlation) {
+  static std::array<uint64_t, 2> free_ns;
+  Tool& tool = TheTool();
+  if (!tool.recording) return;
+  const std::lock_guard lock(tool.mutex);
+  work.start = std::max(Timestamp(), free_ns.at(current_device));
+  work.end = free_ns.at(current_device) = work.start + 1000;
+  work.deviceId = current_device;
+  work.correlationId = correlation;
+  tool.records.emplace_back().*member = work;
+}
+
+void RunKernel(const char* name, uint64_t node, uint32_t correlation) {
+  CUpti_ActivityKernel9 kernel{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
+  kernel.gridX = kernel.gridY = kernel.gridZ = kernel.blockX = kernel.blockY = kernel.blockZ = 1;
+  kernel.name = name;
+  kernel.graphNodeId = node;
+  Run(&Record::kernel, kernel, correlation);
+}
+
+}  // namespace
+
+Tool& TheTool() {
+  static auto* tool = new Tool;
+  return *tool;
+}
+
+uint64_t Timestamp() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+void Initialize() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    const char* path = std::getenv("CUDA_INJECTION64_PATH");
+    void* tool = path == nullptr ? nullptr : dlopen(path, RTLD_NOW);
+    void* start = tool == nullptr ? nullptr : dlsym(tool, "InitializeInjection");
+    if (start != nullptr) reinterpret_cast<int (*)()>(start)();
+  });
+}
+
+void SetDevice(int device) { current_device = device; }
+
+void Launch(const char* kernel) {
+  DriverCall(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, {.symbolName = kernel},
+             [&](uint32_t correlation) {
+               if (!capturing) return RunKernel(kernel, 0, correlation);
+               graphs.back().push_back(kernel);
+               NotifyNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, graphs.size() - 1,
+                          graphs.back().size() - 1, 0);
+             });
+}
+
+void CopyToDevice(const void* to, int64_t bytes) {
+  const cuMemcpy_params parameters{.dst = reinterpret_cast<uintptr_t>(to)};
+  DriverCall(CUPTI_DRIVER_TRACE_CBID_cuMemcpy, {.functionParams = &parameters},
+             [&](uint32_t correlation) {
+               Run(&Record::copy,
+                   {.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
+                    .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
+                    .srcKind = CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+                    .bytes = static_cast<uint64_t>(bytes)},
+                   correlation);
+             });
+}
+
+void BeginCapture() {
+  graphs.emplace_back();
+  capturing = true;
+}
+
+uint32_t EndCapture() {
+  capturing = false;
+  const size_t source = graphs.size() - 1;
+  graphs.push_back(graphs[source]);
+  for (size_t place = 0; place < graphs[source].size(); ++place)
+    NotifyNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, source + 1, place, NodeId(source, place));
+  NotifyNode(CUPTI_CBID_RESOURCE_GRAPH_DESTROY_STARTING, source, 0, 0);
+  return source + 1;
+}
+
+void Replay(uint32_t graph) {
+  DriverCall(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, {}, [&](uint32_t correlation) {
+    for (size_t place = 0; place < graphs[graph].size(); ++place)
+      RunKernel(graphs[graph][place], NodeId(graph, place), correlation);
+  });
+}
+
+}  // namespace fake
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+CUresult cuCtxGetDevice(CUdevice* device) {
+  *device = fake::current_device;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
+  *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? 100 : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char* name, int length, CUdevice /*device*/) {
+  std::strncpy(name, "Fake GPU", length);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+  *uuid = {{static_cast<char>(device)}};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
+  *free_bytes = *total_bytes = 5'000'000;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamIsCapturing(CUstream /*stream*/, CUstreamCaptureStatus* status) {
+  *status = fake::capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values,
+                                CUdeviceptr address) {
+  const auto memory = static_cast<fake::Memory>(address >> 40);
+  for (unsigned i = 0; i < count; ++i) {
+    unsigned& value = *static_cast<unsigned*>(values[i]);
+    if (attributes[i] == CU_POINTER_ATTRIBUTE_IS_MANAGED) value = memory == fake::kManaged ? 1 : 0;
+    if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+      value = memory == fake::kHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  }
+  return CUDA_SUCCESS;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

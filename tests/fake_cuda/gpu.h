@@ -1,0 +1,51 @@
+// A pretended GPU, behind stand-ins for the driver, CUPTI and cuFFT. Work takes a microsecond and
+// moves no data.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include <cupti.h>
+
+namespace fake {
+
+// Addresses are never read. Their upper bits tell the kind of memory.
+enum Memory : uint8_t { kDevice = 1, kHost, kManaged };
+
+template <typename Element = float2>
+Element* Buffer(int number, Memory memory = kDevice) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<Element*>(uint64_t{memory} << 40 | static_cast<uint64_t>(number) << 32);
+}
+
+// Loads the tool that CUDA_INJECTION64_PATH names, once.
+void Initialize();
+void SetDevice(int device);
+void Launch(const char* kernel);
+void CopyToDevice(const void* to, int64_t bytes);
+
+// Launches between the first two go into a graph, whose executable form is returned.
+void BeginCapture();
+uint32_t EndCapture();
+void Replay(uint32_t graph);
+
+// What CUPTI's stand-in shares with the driver's.
+union Record {
+  CUpti_Activity any;
+  CUpti_ActivityKernel9 kernel;
+  CUpti_ActivityMemcpy5 copy;
+};
+struct Tool {
+  std::mutex mutex;
+  CUpti_CallbackFunc callback = nullptr;
+  std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> enabled;
+  bool recording = false;
+  std::deque<Record> records;
+};
+Tool& TheTool();
+uint64_t Timestamp();
+
+}  // namespace fake

@@ -1,0 +1,179 @@
+// A program for `trace` to watch on the pretended GPU. Its first argument names what it does.
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <functional>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <nvtx3/nvToolsExt.h>
+
+#include "tests/fake_cuda/gpu.h"
+#include "tests/trace/every_way.h"
+
+namespace fftprof {
+namespace {
+
+using fake::Buffer;
+
+cufftHandle Plan(int length) {
+  cufftHandle plan = 0;
+  Check(cufftPlan1d(&plan, length, CUFFT_C2C, 1));
+  return plan;
+}
+
+void Call(cufftHandle plan, int64_t times, fake::Memory memory = fake::kDevice) {
+  for (int64_t i = 0; i < times; ++i)
+    Check(cufftExecC2C(plan, Buffer(1), Buffer(2, memory), CUFFT_FORWARD));
+}
+
+template <typename Function>
+Function* Find(void* library, const char* name) {
+  return reinterpret_cast<Function*>(dlsym(library, name));
+}
+
+// Each library's first plan has the same handle, and only its own library knows its rank.
+void ThreeLibraries() {
+  const cufftHandle linked = Plan(12);
+  void* old = dlopen("libcufft.so.10", RTLD_NOW);
+  cufftHandle found = 0;
+  Check(Find<decltype(cufftPlan3d)>(old, "cufftPlan3d")(&found, 10, 10, 10, CUFFT_C2C));
+  Check(Find<int()>(dlopen("libfake_plugin.so", RTLD_NOW), "Transform")());
+  Check(Find<decltype(cufftExecC2C)>(old, "cufftExecC2C")(found, Buffer(1), Buffer(2),
+                                                          CUFFT_FORWARD));
+  Check(Find<decltype(cufftExecC2C)>(RTLD_DEFAULT, "cufftExecC2C")(linked, Buffer(1), Buffer(2),
+                                                                   CUFFT_FORWARD));
+  // What no library has must not be found in the tracer.
+  Check(dlsym(RTLD_DEFAULT, "cufftXtExecDescriptorZ2D") == nullptr && dlerror() != nullptr ? 0 : 1);
+  Check(dlsym(RTLD_NEXT, "puts") == dlsym(RTLD_DEFAULT, "puts") ? 0 : 1);
+}
+
+void Threads() {
+  std::vector<std::jthread> threads;
+  for (int number = 1; number <= 4; ++number) {
+    threads.emplace_back([number] {
+      fake::SetDevice(number % 2);
+      Call(Plan(number * 100), number * 1000);
+    });
+  }
+}
+
+void Forks() {
+  const cufftHandle plan = Plan(64);
+  Call(plan, 5);
+  // Forks while another thread is in the tracer.
+  const std::jthread busy([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) nvtxRangeEnd(nvtxRangeStartA("busy"));
+  });
+  for (int child = 0; child < 20; ++child) {
+    if (fork() == 0) {
+      fake::TheTool().recording = false;
+      Call(plan, 2);
+      child % 2 == 0 ? _exit(0) : std::exit(0);
+    }
+    int status = 0;
+    wait(&status);
+    Check(status);
+  }
+  Call(plan, 5);
+}
+
+void Graph() {
+  cufftHandle plan = 0;
+  Check(cufftPlan2d(&plan, 32, 32, CUFFT_C2C));
+  Check(cufftSetStream(plan, Buffer<CUstream_st>(0)));
+  Call(plan, 1);
+  fake::BeginCapture();
+  Call(plan, 2);
+  fake::Launch("filter");
+  const uint32_t graph = fake::EndCapture();
+  Check(cufftDestroy(plan));
+  for (int i = 0; i < 50; ++i) fake::Replay(graph);
+}
+
+void Surrounded() {
+  const cufftHandle plan = Plan(1024);
+  nvtxRangePushA("train <b>");
+  for (int step = 0; step < 40; ++step) {
+    nvtxRangePushA(("step " + std::to_string(step)).c_str());
+    fake::CopyToDevice(Buffer(1), 8192);
+    Call(plan, 1);
+    nvtxRangePop();
+  }
+  nvtxRangePop();
+}
+
+void Unusual() {
+  Call(Plan(16), 2, fake::kManaged);
+  Call(Plan(32), 2, fake::kHost);
+  const cufftHandle with_callback = Plan(64);
+  Check(cufftXtSetCallback(with_callback, nullptr, CUFFT_CB_LD_COMPLEX, nullptr));
+  Call(with_callback, 2);
+  Check(cufftXtExecDescriptor(Plan(128), Buffer<cudaLibXtDesc>(1), Buffer<cudaLibXtDesc>(2),
+                              CUFFT_FORWARD));
+  cufftHandle plan = 0;
+  Check(cufftPlan1d(&plan, 256, CUFFT_C2C, 2'000'000) - CUFFT_ALLOC_FAILED);
+  Check(cufftExecC2C(777, Buffer(1), Buffer(2), CUFFT_FORWARD) - CUFFT_INVALID_PLAN);
+}
+
+void OwnProfiler() {
+  const cufftHandle plan = Plan(64);
+  Call(plan, 3);
+  CUpti_SubscriberHandle handle = nullptr;
+  Check(cuptiSubscribe(
+      &handle, [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}, nullptr));
+  Call(plan, 4);
+}
+
+// Prints each of two signals that it gets, until half a second after the first.
+void CountSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGUSR1);
+  sigaddset(&signals, SIGTERM);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  Call(Plan(64), 1);
+  std::cout << "ready" << std::endl;
+  for (timespec patience{60, 0};; patience = {0, 500'000'000}) {
+    const int number = sigtimedwait(&signals, nullptr, &patience);
+    if (number < 0) return;
+    std::cout << "signal " << number << std::endl;
+  }
+}
+
+// A transform, and then an end of some kind.
+std::function<void()> EndWith(const std::function<void()>& end) {
+  return [=] {
+    Call(Plan(64), 10);
+    end();
+  };
+}
+
+}  // namespace
+}  // namespace fftprof
+
+int main(int argc, char** argv) {
+  using namespace fftprof;  // NOLINT(google-build-using-namespace)
+  const std::map<std::string, std::function<void()>> programs = {
+      {"every_way", [] { TransformInEveryWay(Buffer(1), Buffer(2)); }},
+      {"three_libraries", ThreeLibraries},
+      {"threads", Threads},
+      {"forks", Forks},
+      {"graph", Graph},
+      {"surrounded", Surrounded},
+      {"unusual", Unusual},
+      {"own_profiler", OwnProfiler},
+      {"count_signals", CountSignals},
+      {"static", [] { fake::Launch("_Z11regular_fftILj64EEvv"); }},
+      {"loop", [&] { Call(Plan(1024), std::stoll(argv[argc - 1])); }},
+      {"_exit", EndWith([] { _exit(7); })},
+      {"crash", EndWith([] { std::raise(SIGSEGV); })},
+      {"exec", EndWith([&] { execlp(argv[0], argv[0], "loop", "5", nullptr); })},
+      {"at_exit", EndWith([] { std::atexit([] { Call(Plan(8), 1); }); })},
+      {"hang", EndWith([] { sleep(60); })}};
+  programs.at(argv[1])();
+}

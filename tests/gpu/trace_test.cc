@@ -1,0 +1,148 @@
+// `fftprof trace` on a real GPU, watching tests/gpu/known_counts.cc.
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+#include "core/text.h"
+#include "report/analysis.h"
+#include "tests/gpu/gpu_fixture.h"
+#include "tests/trace/expected.h"
+
+namespace fftprof {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::UnorderedElementsAre;
+
+class GpuTraceTest : public GpuFixture {
+ protected:
+  // The programs are found from this one, so that an installed tree can be tested.
+  const TraceResult& Trace(const std::string& command) {
+    const std::filesystem::path here =
+        std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    status_ = std::system(absl::StrCat("cd ", ShellWord(folder_.root().string()),
+                                       "; PATH=", ShellWord(here.string()), ":$PATH exec ",
+                                       ShellWord((here / "../bin/fftprof").string()),
+                                       " trace -o t.fftprof -- ", command, " >out 2>err")
+                              .c_str());
+    analysis_.emplace(std::vector{Must(ReadCapture(folder_ / "t.fftprof"))});
+    return analysis_->traces().at(0);
+  }
+
+  const TraceResult& TraceWhole(const std::string& command) {
+    const TraceResult& trace = Trace(command);
+    EXPECT_EQ(status_, 0);
+    EXPECT_THAT(trace.warnings, IsEmpty());
+    EXPECT_EQ(trace.timed_calls, trace.calls);
+    return trace;
+  }
+
+  void TearDown() override {
+    if (HasFailure()) std::cout << folder_.Read("err");
+  }
+
+  Scratch folder_;
+  int status_ = 0;
+  std::optional<Analysis> analysis_;
+};
+
+TEST_F(GpuTraceTest, SeesEveryWayToPlanAndExecute) {
+  const TraceResult& trace = TraceWhole("known_counts every_way");
+  EXPECT_EQ(CountsOf(*trace.program), CountsOfEveryWay());
+  for (const TransformResult& transform : trace.transforms) {
+    EXPECT_GE(transform.kernels, 1) << transform.name();
+    EXPECT_EQ(KernelsOf(*transform.record) % 3, 0) << transform.name();
+  }
+  EXPECT_THAT(trace.program->other_kernels(), IsEmpty());
+}
+
+TEST_F(GpuTraceTest, AttributesAcrossThreadsAndStreams) {
+  const TraceResult& trace = TraceWhole("known_counts streams");
+  EXPECT_THAT(CountsOf(*trace.program),
+              UnorderedElementsAre("c2c-f32-512-b4096 500/1", "c2c-f32-1024-b4096 1000/1",
+                                   "c2c-f32-2048-b4096 1500/1", "c2c-f32-4096-b4096 2000/1"));
+  for (const pb::Transform& transform : trace.program->transforms()) {
+    EXPECT_EQ(KernelsOf(transform), transform.calls());
+    EXPECT_THAT(trace.NameOf(transform.work(0).name()),
+                HasSubstr(absl::StrCat("Lj", P(transform.problem()).shape[0], "E")));
+    ASSERT_EQ(transform.ranges_size(), 1);
+    EXPECT_EQ(trace.NameOf(transform.ranges(0).name()),
+              absl::StrCat("thread ", transform.calls() / 500));
+  }
+  EXPECT_LE(trace.wall_us, Microseconds(trace.program->fft_span_ns()) * 1.001);
+}
+
+TEST_F(GpuTraceTest, AddsUpChildProcesses) {
+  const TraceResult& trace =
+      TraceWhole("sh -c 'known_counts loop 100 & known_counts loop 50; wait'");
+  EXPECT_THAT(CountsOf(*trace.program), ElementsAre("c2c-f32-1024-b1 150/2"));
+}
+
+TEST_F(GpuTraceTest, CountsReplaysOfGraphsThatAreUpdatedOrHoldCufftsOwn) {
+  const TraceResult& trace = TraceWhole("known_counts graphs");
+  EXPECT_THAT(CountsOf(*trace.program),
+              UnorderedElementsAre("c2c-f32-256x256-b2 41/1", "c2c-f32-32x128x32-b512 23/1",
+                                   "c2c-f32-512-b8 5/1", "c2c-f32-512-b16 7/1"));
+  EXPECT_THAT(trace.program->other_kernels(), IsEmpty());
+}
+
+TEST_F(GpuTraceTest, OwnsCopiesByAddress) {
+  for (const bool pinned : {false, true}) {
+    const TransformResult& transform =
+        TraceWhole(pinned ? "known_counts pinned" : "known_counts pageable").transforms.at(0);
+    for (const pb::Copies& copies : {transform.record->to_device(), transform.record->to_host()}) {
+      EXPECT_EQ(copies.bytes(), int64_t{200} << 25);
+      EXPECT_EQ(copies.pageable_bytes(), pinned ? 0 : copies.bytes());
+      EXPECT_EQ(copies.by_order(), 0);
+    }
+    EXPECT_EQ(transform.steady_verdict->bound, Bound::kTransfer);
+    EXPECT_THAT(transform.finding_codes, Contains(pinned ? "host_transfers" : "pageable_copies"));
+  }
+}
+
+TEST_F(GpuTraceTest, HostMemoryGetsItsFindingAndNoRoofVerdict) {
+  const TransformResult& transform = TraceWhole("known_counts host_memory").transforms.at(0);
+  EXPECT_THAT(transform.finding_codes, Contains("managed_memory"));
+  EXPECT_EQ(transform.steady_verdict->bound, Bound::kUnknown);
+}
+
+TEST_F(GpuTraceTest, AFailedPlanNamesTheLiveWorkAreas) {
+  const Finding& finding = TraceWhole("known_counts failure").findings.at(0).finding;
+  EXPECT_EQ(finding.code, "failed_call");
+  EXPECT_THAT(finding.evidence, HasSubstr("for c2c-f32-1048573-b4"));
+}
+
+TEST_F(GpuTraceTest, SurvivesTheEndOfAContext) {
+  EXPECT_THAT(CountsOf(*TraceWhole("known_counts reset").program),
+              ElementsAre("c2c-f32-2048-b64 50/2"));
+}
+
+TEST_F(GpuTraceTest, AHealthyProgramIsAtTheRoofWithNoFinding) {
+  const TraceResult& trace = TraceWhole("known_counts healthy");
+  EXPECT_EQ(trace.transforms.at(0).verdict->bound, Bound::kMemoryBandwidth);
+  EXPECT_EQ(trace.findings.size(), 0);
+}
+
+TEST_F(GpuTraceTest, AKilledProgramLosesLessThanASecond) {
+  const TraceResult& trace = Trace("known_counts killed");
+  EXPECT_TRUE(WIFSIGNALED(status_));
+  EXPECT_GT(trace.timed_calls, std::stoll(folder_.Read("out")));
+  EXPECT_EQ(trace.timed_calls + trace.program->lost_records(), trace.calls);
+}
+
+TEST_F(GpuTraceTest, CountsCallsUnderNsightCompute) {
+  if (std::system("command -v ncu >/dev/null") != 0) GTEST_SKIP() << "needs ncu";
+  const TraceResult& trace =
+      Trace("ncu --clock-control none --metrics gpu__time_duration.sum known_counts loop 3");
+  EXPECT_EQ(status_, 0);
+  EXPECT_THAT(folder_.Read("out"), HasSubstr("gpu__time_duration"));
+  EXPECT_THAT(CountsOf(*trace.program), ElementsAre("c2c-f32-1024-b1 3/1"));
+  EXPECT_THAT(trace.program->blindness(), Not(IsEmpty()));
+}
+
+}  // namespace
+}  // namespace fftprof

@@ -1,0 +1,100 @@
+// What `fftprof trace` does to a command that has nothing to do with CUDA.
+#include <csignal>
+
+#include <absl/strings/str_cat.h>
+
+#include "core/capture.h"
+#include "core/text.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/shell.h"
+
+namespace fftprof {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+TEST(TracedCommand, KeepsItsArgumentsStreamsAndStatus) {
+  const Scratch folder;
+  const Outcome outcome = Shell(folder, R"(echo input | fftprof trace -- sh -c \
+      'cat; printf "<%s>" "$@"; echo oops >&2; exit 42' sh -o '' '[a,b]' -- ++ --help)");
+  EXPECT_EQ(outcome.status, 42);
+  EXPECT_EQ(outcome.out, "input\n<-o><><[a,b]><--><++><--help>");
+  EXPECT_THAT(outcome.err, StartsWith("oops\n"));
+  EXPECT_EQ(Must(ReadCapture(folder / "trace.fftprof")).program->exit_status(), 42);
+}
+
+TEST(TracedCommand, KeepsItsDescriptorsAndSignalSettings) {
+  const Scratch folder;
+  const auto state = [&](const char* launcher) {
+    return Shell(folder, absl::StrCat("trap '' HUP PIPE CHLD\n", launcher,
+                                      " grep -E '^Sig(Blk|Ign)' /proc/self/status\n", launcher,
+                                      " ls /proc/self/fd 7</dev/null"))
+        .out;
+  };
+  EXPECT_THAT(state(""), HasSubstr("SigIgn"));
+  EXPECT_EQ(state("fftprof trace --"), state(""));
+}
+
+TEST(TracedCommand, DiesOfItsOwnSignal) {
+  const Scratch folder;
+  const Outcome outcome = Shell(folder, "LC_ALL=C xargs fftprof trace -- sh -c 'kill -TERM $$'");
+  EXPECT_THAT(outcome.err, HasSubstr(absl::StrCat("fftprof: terminated by signal ", SIGTERM)));
+}
+
+TEST(TracedCommand, KeepsAnExistingPreloadFirst) {
+  const Outcome outcome =
+      Shell(Scratch(), "LD_PRELOAD=libm.so.6 fftprof trace -- printenv LD_PRELOAD");
+  EXPECT_THAT(outcome.out, StartsWith("libm.so.6:/"));
+}
+
+TEST(TracedCommand, IsTracedFromAFolderThatPreloadCannotName) {
+  const Outcome outcome =
+      Shell(Scratch(), absl::StrCat("mkdir 'a b:c'; cp ", ShellWord(FFTPROF_BINARY_DIR),
+                                    "/libexec/fftprof/*.so 'a b:c'\nFFTPROF_WORKER_DIR='a b:c' "
+                                    "fftprof trace -- cat /proc/self/maps"));
+  EXPECT_THAT(outcome.out, HasSubstr("a b:c/libfftprof-tracer.so"));
+}
+
+TEST(TracedCommand, ThatCannotRunGetsAClearErrorAndNoCapture) {
+  const Scratch folder;
+  folder.Write("train.py", "print()\n");
+  for (const auto& [command, cause] :
+       {std::pair{"", "trace needs a command"},
+        {"-- no-such-program", "cannot run 'no-such-program': command not found"},
+        {"train.py", "write ./train.py"},
+        {"./train.py", "name its interpreter first"},
+        {"'python train.py'", "as separate words"},
+        {"-o report.html -- true", "looks like a report"},
+        {"-o train.py -- true", "is not a capture"}}) {
+    const Outcome outcome = Shell(folder, absl::StrCat("fftprof trace ", command));
+    EXPECT_EQ(outcome.status, 2) << command;
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  }
+  EXPECT_EQ(Shell(folder, "ls").out, "train.py\n");
+}
+
+TEST(TracedCommand, ThatFailsAtOnceLeavesAnEarlierCapture) {
+  const Scratch folder;
+  std::filesystem::copy(FixturePath("cpu"), folder / "old.fftprof");
+  EXPECT_EQ(Shell(folder, "fftprof trace -o old.fftprof -- false").status, 1);
+  EXPECT_FALSE(Must(ReadCapture(folder / "old.fftprof")).program);
+  EXPECT_EQ(Shell(folder, "fftprof trace -o old.fftprof -- true").status, 0);
+  EXPECT_TRUE(Must(ReadCapture(folder / "old.fftprof")).program);
+}
+
+TEST(TracedCommand, KeepsItsStatusWhenTheCaptureCannotBeWritten) {
+  const Outcome outcome = Shell(Scratch(), "mkdir d; fftprof trace -o d/t.fftprof -- rm -r d");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("error: cannot write d/t.fftprof"));
+}
+
+TEST(TracedCommand, StaysOutOfAnAnonymousCapture) {
+  const Scratch folder;
+  EXPECT_EQ(Shell(folder, "fftprof trace --anonymous -o t.fftprof -- echo secret").status, 0);
+  EXPECT_THAT(folder.Read("t.fftprof"), Not(HasSubstr("secret")));
+}
+
+}  // namespace
+}  // namespace fftprof

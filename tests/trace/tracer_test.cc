@@ -1,0 +1,216 @@
+// `fftprof trace` on programs that run against stand-ins for the driver, CUPTI and cuFFT.
+#include <csignal>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
+#include "core/text.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/shell.h"
+#include "tests/trace/expected.h"
+
+namespace fftprof {
+namespace {
+
+using testing::ElementsAre;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::UnorderedElementsAre;
+
+class TracerTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(FFTPROF_BINARY_DIR "/check/traced_program"))
+      GTEST_SKIP() << "needs the headers of a CUDA toolkit";
+  }
+
+  // The roofs come from the stand-in for the GPU's worker.
+  Outcome Run(const std::string& script) {
+    return Shell(folder_,
+                 absl::StrCat("mkdir -p workers; ln -sf ", ShellWord(FFTPROF_BINARY_DIR),
+                              "/libexec/fftprof/libfftprof-tracer.so workers/\nln -sf ",
+                              ShellWord(FFTPROF_FAKE_GPU_WORKER), " workers/fftprof-worker-cufft\n",
+                              "export FFTPROF_WORKER_DIR=$PWD/workers FAKE_GPU_CAPTURE=",
+                              ShellWord(FixturePath("h100-large")), " PATH=",
+                              ShellWord(FFTPROF_BINARY_DIR "/check"), ":$PATH\n", script));
+  }
+
+  pb::Program Saved() { return *Must(ReadCapture(folder_ / "t.fftprof")).program; }
+
+  pb::Program Trace(const std::string& arguments, int status = 0,
+                    const std::string& variables = "") {
+    outcome_ = Run(absl::StrCat("ulimit -c 0; ", variables,
+                                " fftprof trace -o t.fftprof -- traced_program ", arguments));
+    EXPECT_EQ(outcome_.status, status) << outcome_.err;
+    return Saved();
+  }
+
+  // Standard error with its lines unwrapped.
+  std::string Told() const {
+    return absl::StrJoin(absl::StrSplit(outcome_.err, absl::ByAnyChar(" \n"), absl::SkipEmpty()),
+                         " ");
+  }
+
+  Scratch folder_;
+  Outcome outcome_;
+};
+
+TEST_F(TracerTest, SeesEveryWayToPlanAndExecute) {
+  const pb::Program program = Trace("every_way");
+  EXPECT_EQ(CountsOf(program), CountsOfEveryWay());
+  for (const pb::Transform& transform : program.transforms()) {
+    EXPECT_EQ(KernelsOf(transform), 3 * std::ssize(P(transform.problem()).shape));
+    EXPECT_EQ(transform.first_plans().kernels(), transform.first_plans().plans());
+    EXPECT_EQ(transform.work_area_bytes(), 2'000'000);
+  }
+  EXPECT_EQ(program.lost_records() + program.lost_events() + program.blindness_size(), 0);
+  EXPECT_TRUE(program.gpus(0).has_roofs());
+  EXPECT_EQ(outcome_.out, "");
+  EXPECT_THAT(outcome_.err, EndsWith(" --counters on\n"));
+}
+
+TEST_F(TracerTest, KeepsThreeCopiesOfCufftApartHoweverTheyAreFound) {
+  const pb::Program program = Trace("three_libraries");
+  EXPECT_THAT(CountsOf(program),
+              ElementsAre("c2c-f32-11x11-b1 1/1", "c2c-f32-10x10x10-b1 1/1", "c2c-f32-12-b1 1/1"));
+  for (const pb::Transform& transform : program.transforms())
+    EXPECT_EQ(KernelsOf(transform), std::ssize(P(transform.problem()).shape));
+}
+
+TEST_F(TracerTest, AttributesAcrossThreadsAndDevices) {
+  const pb::Program program = Trace("threads");
+  EXPECT_THAT(CountsOf(program),
+              UnorderedElementsAre("c2c-f32-100-b1 1000/1", "c2c-f32-200-b1 2000/1",
+                                   "c2c-f32-300-b1 3000/1", "c2c-f32-400-b1 4000/1"));
+  for (const pb::Transform& transform : program.transforms()) {
+    EXPECT_EQ(KernelsOf(transform), transform.calls());
+    EXPECT_EQ(program.gpus(transform.gpu()).gpu().index(), transform.calls() / 1000 % 2);
+  }
+}
+
+TEST_F(TracerTest, ForkedChildrenNeitherHangNorRepeatTheirParent) {
+  const pb::Program program = Trace("forks");
+  EXPECT_THAT(CountsOf(program), ElementsAre("c2c-f32-64-b1 50/1"));
+  EXPECT_EQ(program.processes(), 21);
+  EXPECT_EQ(KernelsOf(program.transforms(0)), 10);
+}
+
+TEST_F(TracerTest, AddsUpChildProcesses) {
+  EXPECT_EQ(Run("fftprof trace -o t.fftprof sh -c 'for i in 1 2 3; do traced_program loop 7; done'")
+                .status,
+            0);
+  EXPECT_THAT(CountsOf(Saved()), ElementsAre("c2c-f32-1024-b1 21/3"));
+  EXPECT_FALSE(Saved().gpus(0).shared());
+}
+
+TEST_F(TracerTest, CountsReplaysAndNotCapturedCalls) {
+  const pb::Program program = Trace("graph");
+  EXPECT_THAT(CountsOf(program), ElementsAre("c2c-f32-32x32-b1 101/1"));
+  EXPECT_EQ(KernelsOf(program.transforms(0)), 202);
+  EXPECT_EQ(program.other_kernels(0).count(), 50);
+}
+
+TEST_F(TracerTest, KeepsRangesAndCopies) {
+  const pb::Program program = Trace("surrounded");
+  EXPECT_THAT(Told(), HasSubstr("train <b> > step # (40 calls)"));
+  EXPECT_EQ(program.transforms(0).to_device().pageable_bytes(), 40 * 8192);
+  EXPECT_EQ(program.transforms(0).to_device().by_order(), 0);
+}
+
+TEST_F(TracerTest, UnusualBuffersAndPlansGetNoRoofVerdictAndFailuresAreExplained) {
+  Trace("unusual");
+  EXPECT_THAT(
+      Told(),
+      HasSubstr("cufftPlan1d gave CUFFT_ALLOC_FAILED. At that point 4 live plans held 8.00 MB"));
+  std::vector<std::string> rows;
+  for (CsvRow& row : ParseCsv(Run("fftprof report t.fftprof --format csv").out)) {
+    EXPECT_EQ(row["roof_share"] + row["dram_bytes"], "");
+    rows.push_back(
+        absl::StrCat(row["problem"], " ", row["calls"], " ", row["error"],
+                     absl::StrContains(row["findings"], "managed_memory") ? "managed" : ""));
+  }
+  EXPECT_THAT(rows, UnorderedElementsAre("c2c-f32-16-b1 2 managed", "c2c-f32-32-b1 2 managed",
+                                         "c2c-f32-64-b1 2 ", "c2c-f32-128-b1 1 ",
+                                         "c2c-f32-256-b2000000 0 CUFFT_ALLOC_FAILED",
+                                         "unknown-plan 0 CUFFT_INVALID_PLAN"));
+}
+
+TEST_F(TracerTest, CountsCallsBesideAnotherProfiler) {
+  for (const auto& [variables, cause] :
+       {std::pair{"FAKE_CUPTI_HELD=1", "Another profiler held CUPTI"},
+        {"CUDA_INJECTION64_PATH=libc.so.6", "CUDA did not load the tracer"}}) {
+    EXPECT_THAT(CountsOf(Trace("loop 30", 0, variables)), ElementsAre("c2c-f32-1024-b1 30/1"));
+    EXPECT_THAT(Told(), HasSubstr(cause));
+    EXPECT_THAT(Told(), HasSubstr("share of the run is unknown"));
+    EXPECT_THAT(Told(), HasSubstr("bound not established"));
+  }
+}
+
+TEST_F(TracerTest, GivesCuptiUpToTheProgramsOwnProfiler) {
+  const pb::Program program = Trace("own_profiler");
+  EXPECT_THAT(CountsOf(program), ElementsAre("c2c-f32-64-b1 7/1"));
+  EXPECT_THAT(Told(), HasSubstr("started a profiler of its own"));
+  EXPECT_THAT(Told(), HasSubstr("The GPU was seen for 3 of 7 calls"));
+}
+
+TEST_F(TracerTest, SaysWhatItCannotSee) {
+  EXPECT_THAT(CountsOf(Trace("static")), ElementsAre());
+  EXPECT_THAT(Told(), HasSubstr("No cuFFT call was seen. fftprof cannot see cuFFT that is linked "
+                                "statically, cuFFTDx, VkFFT"));
+  EXPECT_THAT(Told(), HasSubstr("Unattributed: 1 kernel"));
+}
+
+TEST_F(TracerTest, KeepsCallsHoweverTheProgramEnds) {
+  EXPECT_EQ(KernelsOf(Trace("_exit", 7).transforms(0)), 10);
+  const pb::Program crashed = Trace("crash", 128 + SIGSEGV);
+  EXPECT_EQ(crashed.signal(), SIGSEGV);
+  EXPECT_EQ(crashed.transforms(0).timed_calls() + crashed.lost_records(), 10);
+  EXPECT_THAT(CountsOf(Trace("exec")),
+              UnorderedElementsAre("c2c-f32-64-b1 10/1", "c2c-f32-1024-b1 5/1"));
+  EXPECT_THAT(CountsOf(Trace("at_exit")), ElementsAre("c2c-f32-64-b1 10/1", "c2c-f32-8-b1 1/1"));
+}
+
+TEST_F(TracerTest, AKilledJobLeavesItsLastCheckpoint) {
+  const Outcome outcome = Run(R"(set -m
+      fftprof trace -o t.fftprof -- traced_program hang &
+      until fftprof report t.fftprof --format csv 2>/dev/null | grep -q latency; do sleep 0.1; done
+      kill -KILL -- -$!; wait; fftprof report t.fftprof)");
+  EXPECT_THAT(outcome.err, HasSubstr("Showing the last checkpoint"));
+  EXPECT_THAT(CountsOf(Saved()), ElementsAre("c2c-f32-64-b1 10/1"));
+}
+
+TEST_F(TracerTest, ASignalToFftprofOrToTheWholeJobArrivesOnce) {
+  for (const char* kill : {"kill -USR1 $!", "kill -USR1 -- -$!"}) {
+    const Outcome outcome = Run(absl::StrCat(R"(set -m; : >out
+        fftprof trace -o t.fftprof -- traced_program count_signals >out &
+        until grep -q ready out; do sleep 0.05; done
+        )",
+                                             kill, "; wait $!; echo $?; cat out"));
+    EXPECT_EQ(outcome.out, absl::StrCat("0\nready\nsignal ", SIGUSR1, "\n")) << kill;
+  }
+}
+
+TEST_F(TracerTest, ManyCallsHaveExactTotalsInASmallCapture) {
+  // More than the ring holds, so it wraps.
+  const pb::Program program = Trace("loop 300000");
+  EXPECT_THAT(CountsOf(program), ElementsAre("c2c-f32-1024-b1 300000/1"));
+  EXPECT_EQ(program.transforms(0).work(0).time_ns(), 300'000'000);
+  EXPECT_LT(folder_.Read("t.fftprof").size(), 10'000);
+}
+
+TEST_F(TracerTest, TheProgramOutlivesFftprof) {
+  const Outcome outcome = Run(R"(
+      fftprof trace -o t.fftprof -- sh -c '(sleep 0.5; kill -KILL $PPID) & traced_program loop 2000000; echo $?' | cat)");
+  EXPECT_EQ(outcome.out, "0\n");
+}
+
+TEST_F(TracerTest, ALimitOnFileSizesCostsTheTraceAndNotTheProgram) {
+  outcome_ = Run("fftprof trace -o t.fftprof -- sh -c 'ulimit -f 100; traced_program loop 3'");
+  EXPECT_EQ(outcome_.status, 0);
+  EXPECT_THAT(Told(), HasSubstr("Missing: 1 process"));
+}
+
+}  // namespace
+}  // namespace fftprof
