@@ -38,7 +38,9 @@ void Attribution::OnPlanning(const std::shared_ptr<Plan>& plan, Span span) {
   SweepOf(plan->device).Add({.span = span, .plan = plan, .kind = Operation::kPlanning});
 }
 
-void Attribution::OnWork(const wire::Work& work, NameId name) {
+void Attribution::OnWork(wire::Work work, NameId name) {
+  if (foreign_local_memory_.contains(work.local_memory_total_bytes))
+    work.local_memory_total_bytes = 0;
   if (!IsTimed(work)) FFTPROF_ADD(totals_.program, lost_records, 1);
   if (Launched* launched = launches_.Find(work.correlation)) {
     OnLaunchedWork(work, name, *launched);
@@ -110,6 +112,7 @@ void Attribution::OnForeignWork(const wire::Work& work, NameId name) {
   if (work.kind == wire::WorkKind::kKernel) {
     // Without a name, a neighbour would be taken for a copy.
     if (name == kNoName) operation.name = Names::Unnamed();
+    foreign_local_memory_.insert(work.local_memory_total_bytes);
     totals_.AddOtherKernel(operation.name, operation.duration_ns());
   } else if (const wire::Copy* copy = copies_.Find(work.correlation)) {
     operation.address = operation.kind == Operation::kToHost ? copy->from : copy->to;

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "profiler/collector/awaited.h"
 #include "profiler/collector/graph_tags.h"
@@ -33,7 +34,7 @@ class Attribution {
 
   void OnLaunch(uint32_t correlation, Launched launched);
   void OnCopy(const wire::Copy& copy) { copies_.Put(copy.correlation, copy); }
-  void OnWork(const wire::Work& work, NameId name);
+  void OnWork(wire::Work work, NameId name);
   void OnPlanning(const std::shared_ptr<Plan>& plan, Span span);
   void OnPlanDestroyed() { names_may_be_stale_ = true; }
 
@@ -55,6 +56,9 @@ class Attribution {
   GraphTags graphs_;
   std::map<uint32_t, OverlapSweep> sweeps_;
   std::map<uint32_t, std::optional<Span>> kernel_spans_;  // By the GPU's index in the totals.
+  // A module that the program loads can raise the local memory that is reserved for every kernel.
+  // So a figure that other kernels show too is no sign of spilled registers.
+  std::set<int64_t> foreign_local_memory_;
   int64_t unanswered_ = 0;
   // Once a plan is destroyed, records may carry its kernels' names for those of a later plan.
   bool names_may_be_stale_ = false;

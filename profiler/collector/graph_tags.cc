@@ -35,7 +35,7 @@ void GraphTags::Update(const wire::GraphUpdate& update) {
     if (RowOfTag(source) == RowOfTag(Latest(targets->second[i]))) continue;
     Version version{update.correlation, source == nullptr ? NodeTag() : *source};
     std::vector<Version>& versions = tags_[targets->second[i]];
-    if (versions.size() >= limit::kAwaited / 4)
+    if (versions.size() >= limit::kAwaitedNodes / 4)
       versions.erase(versions.begin(), versions.begin() + std::ssize(versions) / 2);
     versions.push_back(std::move(version));
   }
@@ -47,7 +47,8 @@ void GraphTags::Forget(uint32_t graph) {
   for (const uint64_t node : entry.mapped()) {
     if (tags_.contains(node)) destroyed_.push_back(node);
   }
-  for (; destroyed_.size() > limit::kAwaited; destroyed_.pop_front()) tags_.erase(destroyed_[0]);
+  for (; destroyed_.size() > limit::kAwaitedNodes; destroyed_.pop_front())
+    tags_.erase(destroyed_[0]);
 }
 
 const NodeTag* GraphTags::Find(uint64_t node, uint32_t correlation) const {

@@ -27,8 +27,9 @@ inline constexpr size_t kOtherKernels = 24;
 // Records come out of order, and are held back for this long, or until there are this many.
 inline constexpr int64_t kHoldNs = 1'000'000'000;
 inline constexpr size_t kHeldOperations = 200'000;
-// Launches and graph nodes that may wait for their records, in each process.
-inline constexpr size_t kAwaited = 200'000;
+// Launches, and nodes of destroyed graphs, that may wait for their records in each process.
+inline constexpr size_t kAwaited = 900'000;
+inline constexpr size_t kAwaitedNodes = 200'000;
 inline constexpr size_t kBuffers = 4096;
 
 // A call follows closely after this much idle time and this many other operations at most.

@@ -40,7 +40,8 @@ void Row::AddOwnWork(const wire::Work& work, NameId name, uint32_t position, boo
       kernel.set_threads_per_block(work.threads_per_block);
       kernel.set_registers_per_thread(work.registers_per_thread);
       kernel.set_shared_memory_bytes(work.shared_memory_bytes);
-      kernel.set_local_memory_total_bytes(work.local_memory_total_bytes);
+      if (work.local_memory_total_bytes > 0)
+        kernel.set_local_memory_total_bytes(work.local_memory_total_bytes);
     }
   }
   AddWork(work.end_ns - work.start_ns, work_[entry->second].total);

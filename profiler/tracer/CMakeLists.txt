@@ -1,7 +1,7 @@
 # Loaded into other people's programs, so it needs only the C library. Above all it must not load
 # this machine's libstdc++ ahead of a newer one that the program brings.
 add_library(fftprof-tracer MODULE
-  calls.cc channel.cc cufft_hooks.cc dlsym.cc driver.cc hook.cc symbols.cc)
+  calls.cc channel.cc cufft_hooks.cc dlsym.cc driver.cc hook.cc launchers.cc symbols.cc)
 if(FFTPROF_HAVE_CUDA)
   target_sources(fftprof-tracer PRIVATE
     activity.cc cupti_callbacks.cc cupti_library.cc cupti_records.cc flusher.cc nvtx.cc)

@@ -23,7 +23,7 @@ struct Plans {
     for (auto& [key, plan] : by_handle) plan.inherited = plan.planned.plan != 0;
   }
 
-  std::mutex mutex;
+  BriefMutex mutex;
   std::map<std::pair<void*, int>, Plan> by_handle;
 };
 

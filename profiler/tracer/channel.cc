@@ -43,7 +43,8 @@ Ring* Connect() {
   void* ring = MAP_FAILED;
   if (connect(link, address.get(), address.length()) == 0 && MayMakeRing() &&
       ftruncate(memory, sizeof(Ring)) == 0 && fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK) == 0) {
-    ring = mmap(nullptr, sizeof(Ring), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+    ring =
+        mmap(nullptr, sizeof(Ring), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, memory, 0);
   }
   if (ring != MAP_FAILED && !wire::DescriptorMessage().Send(link, memory)) {
     munmap(ring, sizeof(Ring));
@@ -80,24 +81,31 @@ struct Channel {
     }
   }
 
-  void Write(wire::Kind kind, std::span<const std::byte> event, std::string_view text) {
+  // Whole events, in parts.
+  void Write(std::initializer_list<std::string_view> parts, int64_t events) {
     if (!std::exchange(tried, true) && IsTraced()) ring = Connect();
     if (ring == nullptr) return;
-    text = text.substr(0, wire::kLongestText);
-    const wire::Header header{kind, static_cast<uint16_t>(event.size() + text.size())};
-    const uint64_t start = ring->written.load(std::memory_order_relaxed);
-    const uint64_t end = start + sizeof header + header.bytes;
+    uint64_t position = ring->written.load(std::memory_order_relaxed);
+    uint64_t end = position;
+    for (const std::string_view part : parts) end += part.size();
     if (!HasRoom(end)) {
-      ++ring->dropped_events;
+      ring->dropped_events += events;
       return;
     }
-    ring->CopyIn(start, &header, sizeof header);
-    ring->CopyIn(start + sizeof header, event.data(), event.size());
-    if (!text.empty()) ring->CopyIn(end - text.size(), text.data(), text.size());
+    for (const std::string_view part : parts) {
+      if (!part.empty())
+        ring->CopyIn(std::exchange(position, position + part.size()), part.data(), part.size());
+    }
     ring->written.store(end, std::memory_order_release);
   }
 
-  std::mutex mutex;
+  void Write(wire::Kind kind, std::string_view event, std::string_view text) {
+    text = text.substr(0, wire::kLongestText);
+    const wire::Header header{kind, static_cast<uint16_t>(event.size() + text.size())};
+    Write({BytesOf(header), event, text}, 1);
+  }
+
+  BriefMutex mutex;
   Ring* ring = nullptr;
   bool tried = false;
   bool stalled = false;
@@ -119,7 +127,7 @@ uint32_t ThreadId() {
   return id;
 }
 
-void SendBytes(wire::Kind kind, std::span<const std::byte> event, std::string_view text) {
+void SendBytes(wire::Kind kind, std::string_view event, std::string_view text) {
   Quietly([&] {
     auto& channel = Shared<Channel>();
     const std::lock_guard lock(channel.mutex);
@@ -127,16 +135,38 @@ void SendBytes(wire::Kind kind, std::span<const std::byte> event, std::string_vi
   });
 }
 
+void Batch::Flush() {
+  Quietly([&] {
+    auto& channel = Shared<Channel>();
+    const std::lock_guard lock(channel.mutex);
+    channel.Write({{bytes_.data(), used_}}, events_);
+  });
+  used_ = events_ = 0;
+}
+
 uint32_t NameId(const char* name) {
   if (name == nullptr) return 0;
+  // An address may come to hold another name, so the text is compared too.
+  struct Recent {
+    const char* text;
+    uint32_t id;
+    uint32_t generation;
+  };
+  thread_local std::array<Recent, 61> recent;
+  Recent& last = recent[reinterpret_cast<uintptr_t>(name) % recent.size()];
+  if (last.generation == Generation() && std::strncmp(last.text, name, wire::kLongestText) == 0)
+    return last.id;
   const std::string_view text(name, strnlen(name, wire::kLongestText));
   auto& channel = Shared<Channel>();
   const std::lock_guard lock(channel.mutex);
-  if (const auto known = channel.ids.find(text); known != channel.ids.end()) return known->second;
-  const wire::Name event{static_cast<uint32_t>(channel.ids.size() + 1)};
-  channel.ids[channel.names.emplace_front(text)] = event.id;
-  channel.Write(wire::Name::kKind, std::as_bytes(std::span(&event, 1)), text);
-  return event.id;
+  auto known = channel.ids.find(text);
+  if (known == channel.ids.end()) {
+    const wire::Name event{static_cast<uint32_t>(channel.ids.size() + 1)};
+    known = channel.ids.emplace(channel.names.emplace_front(text), event.id).first;
+    channel.Write(wire::Name::kKind, BytesOf(event), text);
+  }
+  last = {known->first.data(), known->second, Generation()};
+  return last.id;
 }
 
 }  // namespace fftprof::tracer

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 #include "profiler/tracer/events.h"
@@ -17,12 +16,44 @@ uint32_t Generation();
 
 uint32_t ThreadId();
 
-void SendBytes(wire::Kind kind, std::span<const std::byte> event, std::string_view text);
+template <typename Plain>
+std::string_view BytesOf(const Plain& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+void SendBytes(wire::Kind kind, std::string_view event, std::string_view text);
 
 template <typename Event>
 void Send(const Event& event, std::string_view text = "") {
-  SendBytes(Event::kKind, std::as_bytes(std::span(&event, 1)), text);
+  SendBytes(Event::kKind, BytesOf(event), text);
 }
+
+// Sends many events at once, so that it seldom holds up the program's threads.
+class Batch {
+ public:
+  Batch() = default;
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  ~Batch() {
+    if (events_ > 0) Flush();
+  }
+
+  template <typename Event>
+  void Add(const Event& event) {
+    const wire::Header header{Event::kKind, sizeof event};
+    if (used_ + sizeof header + sizeof event > bytes_.size()) Flush();
+    for (const std::string_view part : {BytesOf(header), BytesOf(event)})
+      used_ += part.copy(&bytes_[used_], part.size());
+    ++events_;
+  }
+
+ private:
+  void Flush();
+
+  std::array<char, 4096> bytes_;
+  size_t used_ = 0;
+  int64_t events_ = 0;
+};
 
 // The id of a kernel's name, which is sent when it is new. 0 for null.
 uint32_t NameId(const char* name);

@@ -18,6 +18,24 @@ std::atomic<size_t> delivered_bytes;
 
 std::atomic<int64_t> clock_offset_ns;
 
+// Buffers are used again, since the program's thread would pay for each fresh page. All have room
+// for the largest, and what is never touched costs nothing.
+std::array<std::atomic<uint8_t*>, 64> spare_buffers;
+
+uint8_t* TakeBuffer() {
+  for (std::atomic<uint8_t*>& spare : spare_buffers) {
+    if (uint8_t* buffer = spare.exchange(nullptr)) return buffer;
+  }
+  return static_cast<uint8_t*>(std::malloc(kLargestBuffer));
+}
+
+void GiveBack(uint8_t* buffer) {
+  for (std::atomic<uint8_t*>& spare : spare_buffers) {
+    if ((buffer = spare.exchange(buffer)) == nullptr) return;
+  }
+  std::free(buffer);
+}
+
 template <typename Layout>
 wire::Work WorkOf(const Layout& record, wire::WorkKind kind, int64_t amount) {
   wire::Work work{.node = record.graphNodeId,
@@ -55,14 +73,14 @@ wire::Work CopyWork(const CUpti_ActivityMemcpy5& copy) {
 }
 
 // The library fills its own newest layouts, of which those read here are prefixes.
-void SendRecord(const CUpti_Activity& record) {
+void SendRecord(const CUpti_Activity& record, Batch& batch) {
   if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
-    Send(KernelWork(reinterpret_cast<const CUpti_ActivityKernel9&>(record)));
+    batch.Add(KernelWork(reinterpret_cast<const CUpti_ActivityKernel9&>(record)));
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-    Send(CopyWork(reinterpret_cast<const CUpti_ActivityMemcpy5&>(record)));
+    batch.Add(CopyWork(reinterpret_cast<const CUpti_ActivityMemcpy5&>(record)));
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     const auto& fill = reinterpret_cast<const CUpti_ActivityMemset4&>(record);
-    Send(WorkOf(fill, wire::WorkKind::kFill, static_cast<int64_t>(fill.bytes)));
+    batch.Add(WorkOf(fill, wire::WorkKind::kFill, static_cast<int64_t>(fill.bytes)));
   }
 }
 
@@ -70,7 +88,7 @@ void SendRecord(const CUpti_Activity& record) {
 
 void CUPTIAPI OnBufferRequested(uint8_t** buffer, size_t* size, size_t* most_records) noexcept {
   const size_t bytes = buffer_bytes;
-  *buffer = static_cast<uint8_t*>(std::malloc(bytes));
+  *buffer = TakeBuffer();
   *size = *buffer == nullptr ? 0 : bytes;
   *most_records = 0;
 }
@@ -78,10 +96,11 @@ void CUPTIAPI OnBufferRequested(uint8_t** buffer, size_t* size, size_t* most_rec
 void CUPTIAPI OnBufferCompleted(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* buffer,
                                 size_t /*size*/, size_t valid_bytes) noexcept {
   CUpti_Activity* record = nullptr;
+  Batch batch;
   while (Cupti().next_record(buffer, valid_bytes, &record) == CUPTI_SUCCESS)
-    Quietly([&] { SendRecord(*record); });
+    Quietly([&] { SendRecord(*record, batch); });
   delivered_bytes += valid_bytes;
-  std::free(buffer);
+  GiveBack(buffer);
 }
 
 // CUPTI keeps its own clock, which a profiler that comes later relies on. The offset moves only

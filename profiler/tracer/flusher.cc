@@ -14,7 +14,7 @@
 namespace fftprof::tracer {
 namespace {
 
-constexpr int64_t kFlushEveryNs = 200'000'000;
+constexpr int64_t kFlushEveryNs = 100'000'000;
 constexpr int64_t kLastFlushLimitNs = 3'000'000'000;
 
 std::atomic<pid_t> flushing_process;  // 0 when no flusher runs.

@@ -24,6 +24,21 @@ void Quietly(Work work) {
   errno = saved;
 }
 
+// For a lock that is held for far less time than it takes to sleep and be woken.
+class BriefMutex {
+ public:
+  void lock() {
+    for (int attempt = 0; attempt < 200; ++attempt) {
+      if (mutex_.try_lock()) return;
+    }
+    mutex_.lock();
+  }
+  void unlock() { mutex_.unlock(); }
+
+ private:
+  std::mutex mutex_;
+};
+
 // The one State, made on first use. It is never destroyed, since programs call cuFFT while they
 // exit. Its `mutex` is held across a fork, so that the child finds it whole, and its `Forked` then
 // runs in the child. No such mutex may be taken while another is held.

@@ -15,8 +15,8 @@ TracedSide SideOf(const std::vector<const TransformResult*>& parts) {
   bool timed = true;
   for (const TransformResult* part : parts) {
     if (side.costliest == nullptr) side.costliest = part;
-    side.calls = std::min(side.calls + part->record->calls(), int64_t{1} << 62);
-    side.plans = std::min(side.plans + part->plans, int64_t{1} << 62);
+    side.calls = SaturatedSum(side.calls, part->record->calls());
+    side.plans = SaturatedSum(side.plans, part->plans);
     side.planning_us += part->totals.planning_us();
     total_us += part->totals.wall_us();
     kernel_us += part->totals.kernel_us;

@@ -101,7 +101,9 @@ MaybeFinding LoopOfSmallCalls(const TransformResult& transform) {
   const double stake_us = totals.idle_us + totals.kernel_us - batched_us;
   const bool independent = IsRegular(transform, record.independent_repeats());
   const bool replayed = IsRegular(transform, record.replayed_calls());
-  if (stake_us < batched_us + totals.memcpy_us() || (replayed && !independent)) return std::nullopt;
+  // Where plans churn, the idle time is the host's work around each one.
+  if (stake_us < batched_us + totals.memcpy_us() + totals.replan_us || (replayed && !independent))
+    return std::nullopt;
   return Finding{
       .code = "unbatched_loop",
       .evidence = absl::StrCat(
@@ -159,7 +161,9 @@ MaybeFinding PageableTransfers(const TransformResult& transform) {
                          FormatBandwidth(copies.pageable_bytes / copies.if_pinned_us / 1e3)
                    : "",
           "."),
-      .remedy = "Use cudaMallocHost, cudaHostRegister or pin_memory, for the results too.",
+      .remedy =
+          "Keep the data on the GPU between steps. Where it must cross, use cudaMallocHost, "
+          "cudaHostRegister or pin_memory, for the results too.",
       .time_us = copies.saved_by_pinning_us(),
       .modelled = true};
 }
@@ -180,6 +184,18 @@ MaybeFinding RemainingTransfers(const TransformResult& transform) {
                  .modelled = modelled};
 }
 
+const char* RemedyFor(Chore chore) {
+  if (chore == Chore::kShift) {
+    return "Leave the spectrum unshifted and shift the filter once, or fold a factor of (-1)^n "
+           "into a kernel that runs anyway.";
+  }
+  if (chore == Chore::kScale)
+    return "Fold the scale into a later step; an inverse with norm=\"forward\" does not scale.";
+  if (chore == Chore::kMirror) return "For real data use rfft, which leaves the mirrored half out.";
+  return "Drop shifts and clones that the result does not need, and pass contiguous data of the "
+         "transform's own type. Libraries also copy the input of c2r, which cuFFT overwrites.";
+}
+
 MaybeFinding NeighbourKernels(const TransformResult& transform) {
   double time_us = 0;
   std::set<Chore> chores;
@@ -192,15 +208,8 @@ MaybeFinding NeighbourKernels(const TransformResult& transform) {
   }
   if (time_us == 0) return std::nullopt;
   std::vector<std::string> remedies;
-  for (const Chore chore : chores) {
-    remedies.emplace_back(
-        chore == Chore::kShift ? "Leave the spectrum unshifted and shift the filter once, or fold "
-                                 "a factor of (-1)^n into a kernel that runs anyway."
-        : chore == Chore::kScale
-            ? "Fold the scale into a later step; an inverse with norm=\"forward\" does not scale."
-            : "Pass contiguous data of the transform's own type; a library also copies the input "
-              "of c2r, which cuFFT overwrites.");
-  }
+  remedies.reserve(chores.size());
+  for (const Chore chore : chores) remedies.emplace_back(RemedyFor(chore));
   return Finding{.code = "neighbour_kernels",
                  .evidence = absl::StrCat("Work that by its name only moves or scales data takes ",
                                           FormatTime(time_us / transform.calls()),

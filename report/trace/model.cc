@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -31,20 +32,51 @@ double WorkNanoseconds(const pb::Transform& record) {
   return total_ns;
 }
 
+// Local memory may be reserved on another module's account, so it counts as spilled registers only
+// for a kernel that has used nearly all that it can have.
+bool MaySpill(const pb::Kernel& kernel) {
+  constexpr int kThreadRegisters = 255;
+  constexpr int64_t kBlockRegisters = 65536;
+  return kernel.registers_per_thread() >= kThreadRegisters ||
+         int64_t{kernel.registers_per_thread()} * kernel.threads_per_block() >
+             kBlockRegisters * 3 / 4;
+}
+
+// For calls that launch the same kernels in different ways, as directly and from a graph.
+std::vector<pb::WorkTotal> WithoutPositions(const pb::Transform& record) {
+  std::vector<pb::WorkTotal> merged;
+  std::map<std::string, size_t> places;
+  for (const pb::WorkTotal& work : record.work()) {
+    const auto [place, is_new] =
+        places.try_emplace(work.kernel().SerializeAsString(), merged.size());
+    if (is_new) {
+      merged.push_back(work);
+      continue;
+    }
+    pb::WorkTotal& sum = merged[place->second];
+    sum.set_count(SaturatedSum(sum.count(), work.count()));
+    sum.set_time_ns(SaturatedSum(sum.time_ns(), work.time_ns()));
+  }
+  return merged;
+}
+
 // The kernels of the mean call. Empty if calls differ too much to have one.
+template <typename WorkTotals>
 std::optional<std::vector<KernelResult>> KernelsOfACall(const pb::Program& program,
                                                         const TransformResult& transform,
+                                                        const WorkTotals& totals,
                                                         pb::Trace& storage) {
   if (transform.kernels > kMostModelledKernels) return std::nullopt;
   const pb::Transform& record = *transform.record;
   const double work_ns = std::max(1.0, WorkNanoseconds(record));
   std::vector<KernelResult> kernels;
-  for (const pb::WorkTotal& work : record.work()) {
+  for (const pb::WorkTotal& work : totals) {
     const double repeats =
         std::round(static_cast<double>(work.count()) / static_cast<double>(record.timed_calls()));
     if (!work.has_kernel() || repeats == 0) continue;
     pb::Kernel& kernel = *storage.add_kernels() = work.kernel();
     if (work.has_name()) kernel.set_name(program.names(static_cast<int>(work.name())));
+    if (!MaySpill(kernel)) kernel.clear_local_memory_total_bytes();
     kernels.insert(kernels.end(), static_cast<size_t>(repeats),
                    {.record = &kernel,
                     .time_us = transform.time->kernel_us * static_cast<double>(work.time_ns()) /
@@ -89,7 +121,11 @@ void AddModel(const pb::Program& program, TransformResult& transform) {
                                             .problem = *transform.problem});
   if (!transform.time) return;
   model.resident.wall_us = model.resident.kernel_us = transform.time->kernel_us;
-  model.kernels = KernelsOfACall(program, transform, *measurement.add_timings()->mutable_trace());
+  pb::Trace& storage = *measurement.add_timings()->mutable_trace();
+  model.kernels = KernelsOfACall(program, transform, transform.record->work(), storage);
+  if (!model.kernels)
+    model.kernels =
+        KernelsOfACall(program, transform, WithoutPositions(*transform.record), storage);
   if (model.kernels) model.chunks = ChunksOf(*transform.record, *model.kernels);
   AddTraffic(model);
 }

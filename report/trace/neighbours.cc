@@ -24,6 +24,13 @@ std::set<std::string> WordsOf(const std::string& name) {
   return words;
 }
 
+// As PyTorch and CuPy mark one. CuPy names an array's type with its bits, and a number's without.
+bool HasConstantOperand(const std::string& name) {
+  return absl::StrContains(name, "UnaryFunctor") ||
+         (absl::StartsWith(name, "cupy_") &&
+          (absl::StrContains(name, "_float_") || absl::StrContains(name, "_complex_")));
+}
+
 }  // namespace
 
 Chore ChoreOf(const std::string& mangled_name) {
@@ -34,15 +41,15 @@ Chore ChoreOf(const std::string& mangled_name) {
   // A compiler's fused kernel is named after one of the things that it does.
   if (has({"fusion", "fused", "and"})) return Chore::kNone;
   if (has({"roll", "shift", "fftshift", "ifftshift", "circshift"})) return Chore::kShift;
-  // The second is how PyTorch multiplies by a constant.
   if (has({"scal", "scale", "scaling", "rescale", "normalize", "normalise"}) ||
-      (absl::StrContains(mangled_name, "UnaryFunctor") && has({"mul", "div"})))
+      (has({"mul", "div", "multiply", "divide"}) && HasConstantOperand(mangled_name)))
     return Chore::kScale;
+  if (absl::StrContains(mangled_name, "fft_conjugate_copy")) return Chore::kMirror;
   return has({"copy", "memcpy", "clone", "transpose"}) ? Chore::kCopy : Chore::kNone;
 }
 
 const char* Name(Chore chore) {
-  return std::array{"", "shift", "scaling", "copy"}.at(static_cast<size_t>(chore));
+  return std::array{"", "shift", "scaling", "mirroring", "copy"}.at(static_cast<size_t>(chore));
 }
 
 bool IsFftKernel(const std::string& mangled_name) {
@@ -63,7 +70,7 @@ std::vector<Neighbour> RegularNeighbours(const pb::Program& program,
       key = {ShortKernelName(name), ChoreOf(name)};
     }
     Neighbour& neighbour = by_name.try_emplace(key, Neighbour{key.first, key.second}).first->second;
-    neighbour.count = std::min(neighbour.count + total.count(), int64_t{1} << 60);
+    neighbour.count = SaturatedSum(neighbour.count, total.count());
     neighbour.time_us += Microseconds(total.time_ns());
   }
   std::vector<Neighbour> regular;

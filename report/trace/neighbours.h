@@ -9,7 +9,7 @@
 namespace fftprof {
 
 Chore ChoreOf(const std::string& mangled_name);
-// `shift`, `scaling`, `copy`; empty for none.
+// `shift`, `scaling`, `mirroring`, `copy`; empty for none.
 const char* Name(Chore chore);
 
 // Whether it is a kernel of cuFFT, cuFFTDx or VkFFT.

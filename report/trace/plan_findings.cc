@@ -138,9 +138,11 @@ TraceFinding UnrepaidSetup(const TraceResult& trace, const Transforms& unrepaid)
                                work_us > 0 ? " that took " + FormatTime(work_us) : "", "."),
       .remedy =
           "Keep the process and its plans alive for more work, and CUDA_CACHE_PATH on a "
-          "lasting disk, since planning compiles kernels. For this little, the CPU may be faster.",
+          "lasting disk, since planning compiles kernels.",
       .time_us = setup_us,
       .once = true};
+  if (trace.wall_us - setup_us < setup_us / 100)
+    finding.remedy += " For this little work the CPU may be faster; `fftprof run` races the two.";
   if (trace.program->context_ns() > 0) {
     absl::StrAppend(&finding.evidence, " Starting CUDA took another ",
                     FormatTime(Microseconds(trace.program->context_ns())), ".");

@@ -1,6 +1,7 @@
 // What analysis makes of a traced program. Pointers lead into its capture.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,7 +12,7 @@
 namespace fftprof {
 
 // What a kernel's name says that it does. Anything else may be the program's real work.
-enum class Chore { kNone, kShift, kScale, kCopy };
+enum class Chore { kNone, kShift, kScale, kMirror, kCopy };
 
 // Other work that regularly runs next to a transform's calls.
 struct Neighbour {
@@ -109,6 +110,9 @@ struct TraceResult {
 };
 
 inline double Microseconds(int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; }
+
+// Of two amounts from a capture, which may be made up.
+inline int64_t SaturatedSum(int64_t a, int64_t b) { return std::min(a + b, int64_t{1} << 61); }
 
 // On the host, overlap and all.
 double HostMicroseconds(const pb::Planning& planning);

@@ -84,7 +84,7 @@ void AddTraceFindings(TraceResult& trace) {
   }
 }
 
-void AddUp(int64_t amount, int64_t& sum) { sum = std::min(sum + amount, int64_t{1} << 62); }
+void AddUp(int64_t amount, int64_t& sum) { sum = SaturatedSum(sum, amount); }
 
 }  // namespace
 

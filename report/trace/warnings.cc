@@ -18,7 +18,7 @@ std::string DescribeBlindness(const pb::Blindness& blindness, const pb::Program&
     case pb::Blindness::CAUSE_NOT_STARTED:
       cause = "CUDA did not load the tracer";
       remedy =
-          " Another profiler may have taken CUDA_INJECTION64_PATH, or this fftprof was built "
+          " Another profiler may have been there first, or this fftprof was built "
           "without a CUDA toolkit.";
       break;
     case pb::Blindness::CAUSE_NO_CUPTI:

@@ -21,12 +21,12 @@ using testing::UnorderedElementsAre;
 class GpuTraceTest : public GpuFixture {
  protected:
   // The programs are found from this one, so that an installed tree can be tested.
-  const TraceResult& Trace(const std::string& command) {
+  const TraceResult& Trace(const std::string& command, const std::string& launcher = "") {
     const std::filesystem::path here =
         std::filesystem::read_symlink("/proc/self/exe").parent_path();
     status_ = std::system(absl::StrCat("cd ", ShellWord(folder_.root().string()),
                                        "; PATH=", ShellWord(here.string()), ":$PATH exec ",
-                                       ShellWord((here / "../bin/fftprof").string()),
+                                       launcher, " ", ShellWord((here / "../bin/fftprof").string()),
                                        " trace -o t.fftprof -- ", command, " >out 2>err")
                               .c_str());
     analysis_.emplace(std::vector{Must(ReadCapture(folder_ / "t.fftprof"))});
@@ -134,14 +134,17 @@ TEST_F(GpuTraceTest, AKilledProgramLosesLessThanASecond) {
   EXPECT_EQ(trace.timed_calls + trace.program->lost_records(), trace.calls);
 }
 
-TEST_F(GpuTraceTest, CountsCallsUnderNsightCompute) {
+TEST_F(GpuTraceTest, CountsCallsWithNsightComputeInsideOrAround) {
   if (std::system("command -v ncu >/dev/null") != 0) GTEST_SKIP() << "needs ncu";
-  const TraceResult& trace =
-      Trace("ncu --clock-control none --metrics gpu__time_duration.sum known_counts loop 3");
-  EXPECT_EQ(status_, 0);
-  EXPECT_THAT(folder_.Read("out"), HasSubstr("gpu__time_duration"));
-  EXPECT_THAT(CountsOf(*trace.program), ElementsAre("c2c-f32-1024-b1 3/1"));
-  EXPECT_THAT(trace.program->blindness(), Not(IsEmpty()));
+  const std::string ncu = "ncu --clock-control none --metrics gpu__time_duration.sum ";
+  for (const bool inside : {true, false}) {
+    const TraceResult& trace =
+        Trace((inside ? ncu : "") + "known_counts loop 3", inside ? "" : ncu);
+    EXPECT_EQ(status_, 0);
+    EXPECT_THAT(folder_.Read("out"), HasSubstr("gpu__time_duration"));
+    EXPECT_THAT(CountsOf(*trace.program), ElementsAre("c2c-f32-1024-b1 3/1"));
+    EXPECT_THAT(trace.program->blindness(), Not(IsEmpty()));
+  }
 }
 
 }  // namespace

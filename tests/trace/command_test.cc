@@ -49,6 +49,12 @@ TEST(TracedCommand, KeepsAnExistingPreloadFirst) {
   EXPECT_THAT(outcome.out, StartsWith("libm.so.6:/"));
 }
 
+TEST(TracedCommand, ThatIsOneOfNvidiasToolsFindsItsVariableFree) {
+  const Outcome outcome = Shell(Scratch(), R"sh(cp "$(command -v env)" ncu
+      for tool in env ./ncu; do fftprof trace -- $tool | grep -c _INJECTION64_PATH; done)sh");
+  EXPECT_EQ(outcome.out, "2\n0\n");
+}
+
 TEST(TracedCommand, IsTracedFromAFolderThatPreloadCannotName) {
   const Outcome outcome =
       Shell(Scratch(), absl::StrCat("mkdir 'a b:c'; cp ", ShellWord(FFTPROF_BINARY_DIR),

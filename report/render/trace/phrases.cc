@@ -12,6 +12,7 @@
 #include "core/text.h"
 #include "report/kernel_limits.h"
 #include "report/kernel_names.h"
+#include "report/thresholds.h"
 
 namespace fftprof {
 namespace {
@@ -46,20 +47,20 @@ std::string DescribeEnding(const pb::Program& program) {
 std::string DescribeGain(const TraceResult& trace) {
   const std::optional<double> gain = trace.most_gain();
   if (!gain) return "";
-  const std::string with =
-      When(trace.chores_us > 0, " and the shifts, scaling and copies around it");
-  if (*gain < 1.01) return absl::StrCat(" No change to it", with, " can gain 1%.");
-  return absl::StrCat(" No change to it", with, " can make this run more than ",
-                      *gain < 2 ? absl::StrFormat("%.2fx", *gain) : FormatRatio(*gain), " faster.");
+  return absl::StrCat(" Removing all of it",
+                      When(trace.chores_us > 0, ", with the shifts, scaling and copies around it,"),
+                      " would make the run ",
+                      *gain < 1.01 ? "under 1%"
+                      : *gain < 2  ? absl::StrFormat("%.2fx", *gain)
+                                   : FormatRatio(*gain),
+                      " faster, which is the most that a fix can gain.");
 }
 
 std::string DescribeFftShare(const TraceResult& trace) {
   const std::string counts = absl::StrCat(FormatCount(trace.calls, "call"), " of ",
                                           FormatCount(std::ssize(trace.transforms), "transform"),
                                           ", with ", FormatCount(trace.plans, "plan"), ".");
-  if (!trace.is_whole())
-    return absl::StrCat(counts, " Their share of the run is unknown, and at least ",
-                        FormatPercent(trace.fft_share()), ".");
+  if (!trace.is_whole()) return counts + " Their share of the run is unknown.";
   const double span_us = Microseconds(trace.program->fft_span_ns());
   return absl::StrCat(
       counts, " FFT work takes ", FormatTime(trace.fft_us), ", which is ",
@@ -72,24 +73,35 @@ std::string DescribeFftShare(const TraceResult& trace) {
 
 std::string DescribeRest(const TraceResult& trace) {
   const pb::Program& program = *trace.program;
-  std::string other;
-  if (program.other_work_ns() > 0) {
-    other = "Other work on the GPU takes " + FormatTime(Microseconds(program.other_work_ns()));
-    if (!program.other_kernels().empty() &&
-        4 * program.other_kernels(0).time_ns() >= program.other_work_ns())
-      absl::StrAppend(&other, ", most of all ", ShortNameOf(trace, program.other_kernels(0)));
-    other += ".";
-  }
-  return JoinParts({other, When(program.context_ns() > 0,
-                                absl::StrCat("Starting CUDA takes ",
-                                             FormatTime(Microseconds(program.context_ns())), "."))},
-                   " ");
+  const double other_us = Microseconds(program.other_work_ns());
+  const bool one_leads = !program.other_kernels().empty() &&
+                         4 * program.other_kernels(0).time_ns() >= program.other_work_ns();
+  return JoinParts(
+      {When(other_us > trace.fft_us / 100,
+            absl::StrCat(
+                "Other work on the GPU takes ", FormatTime(other_us),
+                one_leads ? " (most of all " + ShortNameOf(trace, program.other_kernels(0)) + ")."
+                          : ".")),
+       When(program.context_ns() > 0,
+            "Starting CUDA takes " + FormatTime(Microseconds(program.context_ns())) + ".")},
+      " ");
 }
 
 std::string DescribeCalls(const TransformResult& transform) {
   const pb::Transform& record = *transform.record;
-  const std::optional<double> host_us = transform.host_us();
-  const bool several = record.calls() - record.replayed_calls() > 1;
+  std::string on_host;
+  if (const std::optional<double> host_us = transform.host_us()) {
+    const double first_us = Microseconds(record.first_host_ns());
+    // A launch is slow only when the queue is full, and the GPU then never idles.
+    constexpr int64_t kQueueLength = 1000;
+    const bool queues = transform.time && record.calls() - record.replayed_calls() > kQueueLength &&
+                        *host_us > threshold::kSlowestFixedCostUs &&
+                        transform.totals.idle_us + Microseconds(record.pause_ns()) <
+                            *host_us * transform.calls() / 2;
+    on_host =
+        absl::StrCat(FormatTime(*host_us), " on the host", When(queues, " (waiting for the GPU)"),
+                     When(first_us > 10 * *host_us, " (the first " + FormatTime(first_us) + ")"));
+  }
   return JoinParts(
       {absl::StrCat(record.calls(),
                     When(record.replayed_calls() > 0,
@@ -97,13 +109,9 @@ std::string DescribeCalls(const TransformResult& transform) {
        When(record.captured_calls() > 0 && record.replayed_calls() == 0,
             absl::StrCat(record.captured_calls(), " more captured into a graph")),
        JoinParts(
-           {When(host_us.has_value(),
-                 absl::StrCat(
-                     FormatTime(host_us.value_or(0)), " on the host",
-                     When(several, " (the first " +
-                                       FormatTime(Microseconds(record.first_host_ns())) + ")"))),
-            transform.time ? FormatTime(transform.time->kernel_us) + " on the GPU" : ""},
-           " and ")},
+           {on_host, transform.time ? FormatTime(transform.time->kernel_us) + " on the GPU" : ""},
+           " and ") +
+           When(record.calls() > 1, " each")},
       "; ");
 }
 
@@ -271,8 +279,8 @@ std::vector<Fact> FactsOf(const TraceResult& trace, const TransformResult& trans
       {"Time", When(transform.time.has_value(), DescribeTotals(transform))},
       {"Kernels", When(transform.time.has_value(), DescribeKernels(trace, transform))},
       {"Bytes", DescribeTracedBytes(transform)},
-      {"Copies", JoinParts({DescribeCopies(record.to_device(), "in"),
-                            DescribeCopies(record.to_host(), "out")},
+      {"Copies", JoinParts({DescribeCopies(record.to_device(), "to the GPU"),
+                            DescribeCopies(record.to_host(), "to the host")},
                            "; ")},
       {"Around it", DescribeNeighbours(transform)},
       {"Ranges", DescribeRanges(trace, record)}};

@@ -60,7 +60,8 @@ std::optional<Chart> TraceRoofline(const TraceResult& trace) {
 Table TransformsTable(const TraceResult& trace, size_t first_detail, bool narrow) {
   std::vector<const TransformResult*> rows = Pointers(trace.transforms);
   Table table{.caption = narrow ? ""
-                                : "Kernel, copy, idle and host times are the mean of a call. "
+                                : "Set-up is the first plan, and recurring all else of all calls. "
+                                  "Kernel, copy, idle and host times are the mean of a call. "
                                   "Passes and shares of the roof rest on modelled bytes.",
               .interactive = !narrow && rows.size() > kMostNarrowTransforms};
   if (narrow && rows.size() > kMostNarrowTransforms) {
@@ -82,8 +83,8 @@ Table TransformsTable(const TraceResult& trace, size_t first_detail, bool narrow
       {"transform", 'l', name},
       {"calls", 'r', [](auto& it) { return CountCell(it.record->calls()); }},
       {"plans", 'r', [](auto& it) { return CountCell(it.plans); }},
-      {"in all", 'r', IfTimed([](auto& it) { return TimeCell(it.totals.wall_us()); })},
-      {"planning", 'r', [&](auto& it) { return unless_zero(it.totals.planning_us()); }},
+      {"set-up", 'r', [&](auto& it) { return unless_zero(it.totals.setup_us); }},
+      {"recurring", 'r', IfTimed([](auto& it) { return TimeCell(it.totals.recurring_us()); })},
       {narrow ? "kernels/call" : "kernels", 'r',
        IfTimed([](auto& it) { return TimeCell(it.time->kernel_us); })},
       {"bound", 'l',
