@@ -14,7 +14,7 @@ from typing import Any, ContextManager
 import torch
 
 # The shape, and the calls in one round.
-LOOPS = {"small": ((1024,), 5000), "large": ((16384, 4096), 500)}
+LOOPS = {"small": ((1024,), 3000), "large": ((16384, 4096), 300)}
 ROUNDS = 9
 
 

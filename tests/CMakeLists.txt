@@ -41,7 +41,9 @@ fftprof_test(report_tests
   LIBRARIES nlohmann_json::nlohmann_json)
 fftprof_test(cli_tests cli/across_test.cc cli/report_test.cc cli/run_test.cc cli/sweep_test.cc
   LIBRARIES nlohmann_json::nlohmann_json)
-fftprof_test(trace_tests trace/command_test.cc trace/tracer_test.cc
+fftprof_test(trace_tests
+  trace/analysis_test.cc trace/collector_test.cc trace/command_test.cc trace/formats_test.cc
+  trace/tracer_test.cc
   LIBRARIES collector nlohmann_json::nlohmann_json)
 fftprof_test(gpu_tests gpu/gpu_test.cc gpu/trace_test.cc PROPERTIES RUN_SERIAL ON)
 install(TARGETS gpu_tests DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)

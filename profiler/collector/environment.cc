@@ -2,8 +2,6 @@
 
 #include <cstdlib>
 
-#include <absl/strings/match.h>
-
 #include "core/status.h"
 #include "profiler/tracer/events.h"
 #include "profiler/worker_process.h"
@@ -16,6 +14,13 @@ constexpr const char* kTracerFile = "libfftprof-tracer.so";
 // The loader splits LD_PRELOAD at the first two, and expands the third.
 bool CanBePreloaded(const std::string& path) {
   return path.find_first_of(" :$") == std::string::npos;
+}
+
+// Nsight Compute refuses to run a program in which another tool is to be injected, though it sets
+// no such variable itself.
+bool IsUnderAnotherTool() {
+  return !Variable("NV_NSIGHT_INJECTION_TRANSPORT_TYPE").empty() ||
+         !Variable("NV_SANITIZER_INJECTION_TRANSPORT_TYPE").empty();
 }
 
 }  // namespace
@@ -58,7 +63,7 @@ std::map<std::string, std::string> TracerVariables(const std::string& tracer,
       {"ASAN_OPTIONS", joined("verify_asan_link_order=0", Variable("ASAN_OPTIONS"))}};
   // Each names one tool, and another profiler that is already there keeps its place.
   for (const char* name : {"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"}) {
-    if (Variable(name).empty()) variables[name] = tracer;
+    if (Variable(name).empty() && !IsUnderAnotherTool()) variables[name] = tracer;
   }
   return variables;
 }

@@ -1,4 +1,4 @@
-// NVIDIA's tools refuse to start, or pass it on, when CUDA_INJECTION64_PATH names another. So
+// NVIDIA's tools may refuse to start when CUDA_INJECTION64_PATH names another. So
 // within one of them the tracer gives way, and only counts the calls and plans of what it runs.
 #include <cerrno>
 #include <cstdlib>

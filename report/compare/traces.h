@@ -28,6 +28,10 @@ struct TracedPair {
   TracedSide base;
   TracedSide other;
 
+  // `base`, `other`, or null for a problem that both have.
+  const char* only_in() const {
+    return base.costliest == nullptr ? "other" : other.costliest == nullptr ? "base" : nullptr;
+  }
   std::optional<double> speedup(std::optional<double> TracedSide::*time) const;
 };
 

@@ -65,6 +65,9 @@ struct TransformResult {
   const std::string& device() const { return gpu->gpu().name(); }
   double calls() const { return static_cast<double>(record->calls()); }
   bool is_extrapolated() const { return time && record->timed_calls() < record->calls(); }
+  bool has_other_steady_bound() const {
+    return steady_verdict && calls() > 1 && steady_verdict->bound != verdict->bound;
+  }
   // Calls for each one that was timed.
   double scale() const { return time ? calls() / static_cast<double>(record->timed_calls()) : 0; }
   // The mean time on the host, of the calls after the first if there are any.

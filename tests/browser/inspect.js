@@ -24,7 +24,7 @@
   function useTable(table) {
     const rows = () => Array.from(table.tBodies[0].rows).filter((row) => !row.hidden);
     const name = (row) => row.cells[0].textContent;
-    const call = all("th", table).find((header) => header.textContent === "call");
+    const call = all("th", table).find((header) => ["call", "recurring"].includes(header.textContent));
     call.firstChild.click();
     const times = rows().map((row) => Number(row.cells[call.cellIndex].dataset.v));
     seen.ascending = times.every((time, i) => i === 0 || times[i - 1] <= time);

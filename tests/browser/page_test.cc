@@ -89,6 +89,13 @@ TEST_F(PageTest, AComparisonOverlaysItsDevicesWhateverTheyAreCalled) {
   EXPECT_EQ(seen.at("scripts"), 2);
 }
 
+TEST_F(PageTest, ATraceFitsAPhoneWhateverItsNamesAre) {
+  const Json seen = Inspect({WithHostileNames(Fixture("trace-plan-churn"))}, 500);
+  EXPECT_EQ(seen.at("charts"), Json({"shares", "roofline"}));
+  EXPECT_THAT(seen.at("title").get<std::string>(), HasSubstr(Printable(kHostileText)));
+  EXPECT_EQ(seen.at("scripts"), 2);
+}
+
 TEST_F(PageTest, ForeignTextStaysTextOnEveryDevice) {
   const Json seen = Inspect({WithHostileNames(Fixture("h200-counted")), Fixture("h100-loop")}, 500);
   EXPECT_THAT(seen.at("title").get<std::string>(), HasSubstr(Printable(kHostileText)));

@@ -84,9 +84,7 @@ TEST_F(GpuTraceTest, AddsUpChildProcesses) {
 
 TEST_F(GpuTraceTest, CountsReplaysOfGraphsThatAreUpdatedOrHoldCufftsOwn) {
   const TraceResult& trace = TraceWhole("known_counts graphs");
-  EXPECT_THAT(CountsOf(*trace.program),
-              UnorderedElementsAre("c2c-f32-256x256-b2 41/1", "c2c-f32-32x128x32-b512 23/1",
-                                   "c2c-f32-512-b8 5/1", "c2c-f32-512-b16 7/1"));
+  EXPECT_THAT(CountsOf(*trace.program), testing::UnorderedElementsAreArray(CountsOfGraphs()));
   EXPECT_THAT(trace.program->other_kernels(), IsEmpty());
 }
 

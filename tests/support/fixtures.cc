@@ -42,6 +42,16 @@ Capture WithHostileNames(Capture capture) {
   capture.run.set_host(kHostileText);
   capture.run.add_arguments(kHostileText);
   capture.run.add_environment(kHostileText);
+  if (capture.program) {
+    capture.program->add_command(kHostileText);
+    for (std::string& name : *capture.program->mutable_names()) name = kHostileText;
+    for (pb::TracedGpu& gpu : *capture.program->mutable_gpus())
+      gpu.mutable_gpu()->set_name(kHostileText);
+    pb::Transform& transform = *capture.program->add_transforms();
+    transform.set_problem(kHostileText);
+    transform.add_failures()->set_function(kHostileText);
+    return capture;
+  }
   capture.gpu->set_name(kHostileText);
   capture.gpu->set_cufft_version(kHostileText);
   if (capture.cpu) capture.cpu->set_name(kHostileText);

@@ -36,6 +36,12 @@ inline std::vector<std::string> CountsOfEveryWay() {
           "c2c-f16-512-b4 3/1"};
 }
 
+// Those of `known_counts graphs`.
+inline std::vector<std::string> CountsOfGraphs() {
+  return {"c2c-f32-256x256-b2 41/1", "c2c-f32-32x128x32-b512 23/1", "c2c-f32-512-b8 5/1",
+          "c2c-f32-512-b16 7/1"};
+}
+
 inline int64_t KernelsOf(const pb::Transform& transform) {
   int64_t count = 0;
   for (const pb::WorkTotal& work : transform.work()) count += work.has_kernel() ? work.count() : 0;

@@ -140,6 +140,7 @@ TEST_F(TracerTest, UnusualBuffersAndPlansGetNoRoofVerdictAndFailuresAreExplained
 TEST_F(TracerTest, CountsCallsBesideAnotherProfiler) {
   for (const auto& [variables, cause] :
        {std::pair{"FAKE_CUPTI_HELD=1", "Another profiler held CUPTI"},
+        {"NV_NSIGHT_INJECTION_TRANSPORT_TYPE=uds", "CUDA did not load the tracer"},
         {"CUDA_INJECTION64_PATH=libc.so.6", "CUDA did not load the tracer"}}) {
     EXPECT_THAT(CountsOf(Trace("loop 30", 0, variables)), ElementsAre("c2c-f32-1024-b1 30/1"));
     EXPECT_THAT(Told(), HasSubstr(cause));

@@ -22,16 +22,16 @@ std::string Change(const std::string& before, const std::string& after) {
 
 template <typename Text>
 TableColumn<TracedPair> ChangeColumn(const char* header, char alignment, Text text) {
-  const auto of = [=](const TracedSide& side) {
-    return side.costliest ? text(side) : std::string();
-  };
-  return {header, alignment,
-          [=](const TracedPair& it) { return Cell{Change(of(it.base), of(it.other))}; }};
+  return {header, alignment, [=](const TracedPair& it) {
+            if (it.only_in() != nullptr) return Cell{text(it.base.costliest ? it.base : it.other)};
+            return Cell{Change(text(it.base), text(it.other))};
+          }};
 }
 
 Table PairsTable(const TraceContender& contender, bool narrow) {
   std::vector<TableColumn<TracedPair>> columns = {
       {"transform", 'l', [](auto& it) { return Cell{it.problem}; }},
+      {"only in", 'l', [](auto& it) { return it.only_in() ? Cell{it.only_in()} : Cell{}; }},
       ChangeColumn("calls", 'r', [](auto& it) { return absl::StrCat(it.calls); }),
       ChangeColumn("plans", 'r', [](auto& it) { return absl::StrCat(it.plans); }),
       ChangeColumn("in all", 'r', [](auto& it) { return TimeCell(it.total_us).text; }),
@@ -46,7 +46,7 @@ Table PairsTable(const TraceContender& contender, bool narrow) {
   columns.push_back(ChangeColumn("bound", 'l', [=](const TracedSide& it) {
     return it.costliest->verdict ? BoundCell(&*it.costliest->verdict, narrow).text : "";
   }));
-  return Tabulate({.caption = "Each cell is the base's figure, then the other's."},
+  return Tabulate({.caption = "An arrow leads from the base's figure to the other's."},
                   Pointers(contender.pairs), columns);
 }
 
@@ -109,8 +109,7 @@ Json PairsJson(const TraceComparison& comparison) {
       PutTracedSide(*contender.trace, pair.other, "", json);
       Put(json, "speedup", pair.speedup(&TracedSide::wall_us));
       Put(json, "kernel_speedup", pair.speedup(&TracedSide::kernel_us));
-      PutIf(json, "only_in", !pair.base.costliest || !pair.other.costliest,
-            pair.base.costliest ? "base" : "other");
+      if (pair.only_in() != nullptr) json["only_in"] = pair.only_in();
     }
   }
   return array;

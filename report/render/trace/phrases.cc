@@ -265,9 +265,7 @@ std::vector<Fact> VerdictsOf(const TransformResult& transform) {
         {absl::StrCat(label, Adjective(verdict.bound)), verdict.evidence, verdict.bound});
   };
   if (transform.verdict) add("", *transform.verdict);
-  if (transform.steady_verdict && transform.calls() > 1 &&
-      transform.steady_verdict->bound != transform.verdict->bound)
-    add("Once planned, ", *transform.steady_verdict);
+  if (transform.has_other_steady_bound()) add("Once planned, ", *transform.steady_verdict);
   return facts;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "core/text.h"
 #include "report/charts/charts.h"
@@ -99,6 +100,13 @@ Table TransformsTable(const TraceResult& trace, size_t first_detail, bool narrow
          {"passes", 'r', modelled(PassesCell)},
          {"of roof", 'r', modelled(RoofShareCell)}});
   }
+  columns.push_back({"once planned", 'l', IfTimed([&](auto& it) {
+                       return it.has_other_steady_bound() ? BoundCell(&*it.steady_verdict, narrow)
+                                                          : Cell{};
+                     })});
+  if (!narrow)
+    columns.push_back(
+        {"findings", 'l', [](auto& it) { return Cell{absl::StrJoin(it.finding_codes, " ")}; }});
   return Tabulate(std::move(table), rows, columns);
 }
 
