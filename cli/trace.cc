@@ -36,6 +36,7 @@ absl::Status Complete(const pb::Run& run, collector::Collected& collected, Captu
 absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& arguments) {
   if (flags.command.empty())
     return BadInput("trace needs a command, as in `fftprof trace -- python train.py`");
+  collector::ReserveClosedStreams();
   RETURN_IF_ERROR(CheckCaptureName(flags.output));
   ASSIGN_OR_RETURN(
       const std::unique_ptr<CaptureWriter> writer,

@@ -71,10 +71,15 @@ inline constexpr double kLargeWorkBytes = 256e6;
 // FP32 over FP64 roof from which a GPU is weak at f64.
 inline constexpr double kWeakFp64 = 8;
 
-// In a trace, what goes with this share of a transform's calls is regular, and a copy that goes
-// with less than the second is no part of its loop.
+// In a trace, what goes with this share of a transform's calls is regular.
 inline constexpr double kRegular = 0.45;
+
+// Copies are part of a loop if they go with this share of its calls, or with this many.
 inline constexpr double kOccasional = 0.10;
+inline constexpr double kRepeatedCopies = 10;
+
+// Pauses that are this short on average may be the host's cost for each call, and not its work.
+inline constexpr double kShortPauseUs = 2000;
 
 // Calls from which a transform is in a loop.
 inline constexpr int kManyCalls = 20;

@@ -63,6 +63,19 @@ absl::StatusOr<pid_t> StartChild(const std::vector<std::string>& command,
   return CannotRun(command[0], static_cast<unsigned char>(error[0]));
 }
 
+void ReserveClosedStreams() {
+  int descriptor = 0;
+  do {
+    descriptor = open("/dev/null", O_RDWR | O_CLOEXEC);
+  } while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+  close(descriptor);
+}
+
+void LeaveStreamsToChild() {
+  const FileDescriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) dup2(nothing.get(), stream);
+}
+
 std::optional<int> Reap(pid_t child) {
   int status = 0;
   return waitpid(child, &status, WNOHANG) == child ? std::optional(status) : std::nullopt;

@@ -19,6 +19,13 @@ absl::StatusOr<pid_t> StartChild(const std::vector<std::string>& command,
                                  const std::map<std::string, std::string>& variables,
                                  const SignalRelay& signals);
 
+// So that no file of fftprof's takes the place of a standard stream that is closed. A child finds
+// it closed still.
+void ReserveClosedStreams();
+
+// The other end of a pipe then sees the child close its input or output.
+void LeaveStreamsToChild();
+
 // Its wait status, once it has ended. Never waits.
 std::optional<int> Reap(pid_t child);
 

@@ -6,6 +6,7 @@
 #include "core/status.h"
 #include "profiler/collector/child.h"
 #include "profiler/collector/environment.h"
+#include "profiler/collector/foreground.h"
 #include "profiler/collector/inbox.h"
 
 namespace fftprof::collector {
@@ -66,10 +67,13 @@ absl::StatusOr<Collected> Collect(const std::vector<std::string>& command, const
   ASSIGN_OR_RETURN(
       const pid_t child,
       StartChild(command, TracerVariables(tracer->get(), inbox->socket_name()), signals));
+  LeaveStreamsToChild();
+  Foreground foreground(child);
   Checkpoints checkpoints;
   std::optional<int> status;
   while (!(status = Reap(child))) {
     signals.Wait(inbox->Read() ? 0 : kReadEveryMs, child);
+    foreground.Follow();
     if (!writer.can_rewrite()) continue;
     checkpoints.WriteIfDue(inbox->bytes_read(), [&] {
       totals.program.set_duration_ns(totals.SinceStart(wire::Now()));

@@ -1,7 +1,7 @@
 // The FFT time of one process on one GPU, on its way into the program's total.
 #pragma once
 
-#include <algorithm>
+#include <map>
 #include <optional>
 
 #include "profiler/collector/totals.h"
@@ -13,24 +13,16 @@ class FftClock {
   explicit FftClock(Totals& totals) : totals_(totals) {}
   FftClock(const FftClock&) = delete;
   FftClock& operator=(const FftClock&) = delete;
-  ~FftClock() {
-    totals_.OfferFftTime(period_, period_ns_);
-    if (span_) totals_.AddFftSpan(*span_);
-  }
+  ~FftClock();
 
-  // `time_ns` lies within `when`.
-  void Add(int64_t time_ns, Span when) {
-    if (const size_t period = totals_.PeriodOf(when.end_ns); period > period_) {
-      totals_.OfferFftTime(std::exchange(period_, period), std::exchange(period_ns_, 0));
-    }
-    period_ns_ += time_ns;
-    Widen(span_, when);
-  }
+  // `time_ns` is taken to be spread evenly over `when`.
+  void Add(int64_t time_ns, Span when);
 
  private:
+  void KeepLatest(size_t periods);
+
   Totals& totals_;
-  size_t period_ = 0;
-  int64_t period_ns_ = 0;
+  std::map<size_t, int64_t> periods_;
   std::optional<Span> span_;
 };
 

@@ -60,7 +60,7 @@ void Ownership::EnterIdle(const Operation& work) {
   if (idle_ns > limit::kCloseIdleNs || others_ - last_.others > limit::kCloseOperations)
     return FFTPROF_ADD(totals, pause_ns, idle_ns);
   FFTPROF_ADD(totals, idle_ns, idle_ns);
-  clock_.Add(idle_ns, work.span);
+  clock_.Add(idle_ns, {work.span.start_ns - idle_ns, work.span.start_ns});
   if (before.id == work.call.id) return;
   FFTPROF_ADD(totals, closely_followed_calls, 1);
   if (before.row == work.call.row && work.call.input != before.input &&

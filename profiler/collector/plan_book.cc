@@ -14,7 +14,7 @@ void PlanBook::Add(uint64_t id, const std::shared_ptr<Plan>& plan) {
   const std::pair key(plan->device, SpellGeometry(*plan->geometry, false, false));
   if (histories_.size() >= limit::kRememberedPlans && !histories_.contains(key)) return;
   History& history = *(live.history = &histories_[key]);
-  if (history.live > 0) {
+  if (history.last_use > 0 && !history.destroyed) {
     plan->kind = Plan::Kind::kDuplicate;
   } else if (history.last_use > 0) {
     plan->kind = Plan::Kind::kRemade;
@@ -25,7 +25,7 @@ void PlanBook::Add(uint64_t id, const std::shared_ptr<Plan>& plan) {
         });
     program_.set_plan_cache_needed(std::max(program_.plan_cache_needed(), used_since + 1));
   }
-  history = {history.live + 1, ++uses_};
+  history.last_use = ++uses_;
 }
 
 Plan* PlanBook::Use(uint64_t id) {
@@ -38,7 +38,7 @@ Plan* PlanBook::Use(uint64_t id) {
 std::shared_ptr<Plan> PlanBook::Remove(uint64_t id) {
   const auto entry = live_.extract(id);
   if (entry.empty()) return nullptr;
-  if (entry.mapped().history != nullptr) --entry.mapped().history->live;
+  if (entry.mapped().history != nullptr) entry.mapped().history->destroyed = true;
   return entry.mapped().plan;
 }
 

@@ -27,7 +27,7 @@ class PlanBook {
 
  private:
   struct History {
-    int64_t live = 0;
+    bool destroyed = false;  // Any plan of this kind.
     int64_t last_use = 0;
   };
   struct Live {

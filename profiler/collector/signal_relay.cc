@@ -90,7 +90,13 @@ void SignalRelay::Wait(int milliseconds, pid_t child) {
   const int number = sigtimedwait(&relayed_, &about, &patience);
   // The last is a write of fftprof's own that failed.
   if (number < 0 || number == SIGCHLD || about.si_pid == getpid()) return;
-  if (!WasWitnessed(number) || getpgid(child) != getpgrp()) {
+  const bool witnessed = WasWitnessed(number);
+  // What the command sends to its parent is meant for fftprof's.
+  if (about.si_pid == child) {
+    if (!witnessed) kill(getppid(), number);
+    return;
+  }
+  if (!witnessed || getpgid(child) != getpgrp()) {
     kill(child, number);
     return;
   }

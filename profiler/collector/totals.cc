@@ -14,6 +14,8 @@
 namespace fftprof::collector {
 namespace {
 
+constexpr int64_t kPeriodNs = 250'000'000;
+
 pb::Gpu GpuOf(const wire::Device& device, absl::string_view name) {
   pb::Gpu gpu;
   gpu.set_name(std::string(name));
@@ -123,9 +125,12 @@ void Totals::AddBlindness(pb::Blindness::Cause cause, const std::string& detail)
 }
 
 size_t Totals::PeriodOf(int64_t time_ns) const {
-  constexpr int64_t kPeriodNs = 250'000'000;
   constexpr int64_t kLastPeriod = int64_t{1} << 22;
   return std::clamp<int64_t>(SinceStart(time_ns) / kPeriodNs, 0, kLastPeriod);
+}
+
+int64_t Totals::EndOfPeriod(size_t period) const {
+  return origin_ns_ + static_cast<int64_t>(period + 1) * kPeriodNs;
 }
 
 void Totals::OfferFftTime(size_t period, int64_t time_ns) {

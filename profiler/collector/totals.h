@@ -43,6 +43,7 @@ class Totals {
 
   // The run is cut into short periods, and in each the process and GPU with most FFT time counts.
   size_t PeriodOf(int64_t time_ns) const;
+  int64_t EndOfPeriod(size_t period) const;
   void OfferFftTime(size_t period, int64_t time_ns);
   // From one process's first FFT time to its last.
   void AddFftSpan(Span span) { Widen(fft_span_, span); }

@@ -19,13 +19,13 @@ constexpr uint32_t kOldestApi = 18;
 constexpr std::array kKinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                                CUPTI_ACTIVITY_KIND_MEMSET};
 
-std::atomic<CUpti_SubscriberHandle> subscriber;
+std::atomic<CUpti_SubscriberHandle> subscription;
 std::atomic<bool> program_wants_cupti;
 
 void Release() {
   for (const CUpti_ActivityKind kind : kKinds) Cupti().disable(kind);
   FlushRecords(true);
-  Cupti().unsubscribe(subscriber.exchange(nullptr));
+  Cupti().unsubscribe(subscription.exchange(nullptr));
 }
 
 void FlushOrRelease(bool last) {
@@ -39,7 +39,7 @@ void Report(CuptiState state, int64_t value = 0, const char* call = "") {
 
 // The call that failed, or null.
 const char* Enable(CUptiResult& result) {
-  result = EnableCallbacks(subscriber);
+  result = EnableCallbacks(subscription);
   if (result != CUPTI_SUCCESS) return "cuptiEnableCallback";
   result = Cupti().register_buffers(OnBufferRequested, OnBufferCompleted);
   if (result != CUPTI_SUCCESS) return "cuptiActivityRegisterCallbacks";
@@ -62,7 +62,7 @@ void StartTracing() {
   CUptiResult result = Cupti().subscribe(&handle, OnCallback, nullptr);
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return Report(CuptiState::kHeld);
   if (result != CUPTI_SUCCESS) return Report(CuptiState::kFailed, result, "cuptiSubscribe");
-  subscriber = handle;
+  subscription = handle;
   AlignClocks();
   if (const char* failed = Enable(result)) {
     Release();
@@ -75,7 +75,7 @@ void StartTracing() {
 // CUPTI serves one client. A profiler inside the program is part of the program, so it wins.
 template <typename... Arguments>
 int Yield(const char* /*name*/, Target real, Arguments... arguments) {
-  if (!program_wants_cupti.exchange(true) && subscriber != nullptr) {
+  if (!program_wants_cupti.exchange(true) && subscription != nullptr) {
     Quietly(FinishFlusher);
     Report(CuptiState::kYielded);
   }
@@ -98,7 +98,7 @@ FFTPROF_HOOK(cuptiSubscribe_v2, kYield4, (void* a, void* b, void* c, void* d), (
 
 void FlushBeforeCudaExits() {
   static std::atomic<bool> registered;
-  if (subscriber != nullptr && !registered.exchange(true)) std::atexit(FinishFlusher);
+  if (subscription != nullptr && !registered.exchange(true)) std::atexit(FinishFlusher);
 }
 
 FFTPROF_EXPORT int InitializeInjection() {

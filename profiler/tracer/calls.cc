@@ -29,11 +29,7 @@ struct Plans {
 
 template <typename Use>
 void WithPlan(Target real, int handle, Use use) {
-  Quietly([&] {
-    auto& plans = Shared<Plans>();
-    const std::lock_guard lock(plans.mutex);
-    use(plans.by_handle[{real.library, handle}]);
-  });
+  WithShared<Plans>([&](Plans& plans) { use(plans.by_handle[{real.library, handle}]); });
 }
 
 // From its Begin to its End. What one cuFFT function asks of another is not traced again.
@@ -156,9 +152,7 @@ int TraceDestroy(Target real, int handle, RealCall call) {
   if (!IsWatched()) return call();
   // Before the call, after which another thread may be given the same handle.
   uint64_t id = 0;
-  Quietly([&] {
-    auto& plans = Shared<Plans>();
-    const std::lock_guard lock(plans.mutex);
+  WithShared<Plans>([&](Plans& plans) {
     if (const auto entry = plans.by_handle.extract({real.library, handle}))
       id = entry.mapped().planned.plan;
   });

@@ -128,19 +128,11 @@ uint32_t ThreadId() {
 }
 
 void SendBytes(wire::Kind kind, std::string_view event, std::string_view text) {
-  Quietly([&] {
-    auto& channel = Shared<Channel>();
-    const std::lock_guard lock(channel.mutex);
-    channel.Write(kind, event, text);
-  });
+  WithShared<Channel>([&](Channel& channel) { channel.Write(kind, event, text); });
 }
 
 void Batch::Flush() {
-  Quietly([&] {
-    auto& channel = Shared<Channel>();
-    const std::lock_guard lock(channel.mutex);
-    channel.Write({{bytes_.data(), used_}}, events_);
-  });
+  WithShared<Channel>([&](Channel& channel) { channel.Write({{bytes_.data(), used_}}, events_); });
   used_ = events_ = 0;
 }
 
@@ -157,15 +149,16 @@ uint32_t NameId(const char* name) {
   if (last.generation == Generation() && std::strncmp(last.text, name, wire::kLongestText) == 0)
     return last.id;
   const std::string_view text(name, strnlen(name, wire::kLongestText));
-  auto& channel = Shared<Channel>();
-  const std::lock_guard lock(channel.mutex);
-  auto known = channel.ids.find(text);
-  if (known == channel.ids.end()) {
-    const wire::Name event{static_cast<uint32_t>(channel.ids.size() + 1)};
-    known = channel.ids.emplace(channel.names.emplace_front(text), event.id).first;
-    channel.Write(wire::Name::kKind, BytesOf(event), text);
-  }
-  last = {known->first.data(), known->second, Generation()};
+  last = {};
+  WithShared<Channel>([&](Channel& channel) {
+    auto known = channel.ids.find(text);
+    if (known == channel.ids.end()) {
+      const wire::Name event{static_cast<uint32_t>(channel.ids.size() + 1)};
+      known = channel.ids.emplace(channel.names.emplace_front(text), event.id).first;
+      channel.Write(wire::Name::kKind, BytesOf(event), text);
+    }
+    last = {known->first.data(), known->second, Generation()};
+  });
   return last.id;
 }
 

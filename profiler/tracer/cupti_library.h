@@ -10,8 +10,10 @@ namespace fftprof::tracer {
 // Null when there is none. It is never unloaded, which would crash it.
 void* OpenCupti();
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is declared here.
 #define FFTPROF_CUPTI_FUNCTION(member, name) \
   decltype(&(name)) member = reinterpret_cast<decltype(&(name))>(FindIn(library, #name).function)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The tracer links no CUPTI, and exports hooks under some of these names.
 struct CuptiFunctions {

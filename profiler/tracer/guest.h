@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <exception>
 #include <mutex>
+#include <utility>
 
 #define FFTPROF_EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -56,6 +57,23 @@ State& Shared() {
                    });
   });
   return *state;
+}
+
+inline thread_local bool holds_shared_state = false;
+
+// Runs `use` on the State, under its lock. A signal handler that interrupts this and then calls
+// cuFFT, as by way of exit, would wait for itself, and so goes untraced.
+template <typename State, typename Use>
+void WithShared(Use use) {
+  if (std::exchange(holds_shared_state, true)) return;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  Quietly([&] {
+    auto& state = Shared<State>();
+    const std::lock_guard lock(state.mutex);
+    use(state);
+  });
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  holds_shared_state = false;
 }
 
 }  // namespace fftprof::tracer

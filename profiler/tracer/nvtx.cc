@@ -31,6 +31,8 @@ struct RangeStack {
 };
 thread_local RangeStack stack;
 
+constexpr size_t kMostStrings = 65536;
+
 // Started ranges belong to the whole process.
 struct NvtxState {
   void Forked() {}
@@ -86,19 +88,10 @@ int DomainPop(const void* domain) {
   return NVTX_NO_PUSH_POP_TRACKING;
 }
 
-template <typename Use>
-void WithNvtxState(Use use) {
-  Quietly([&] {
-    auto& state = Shared<NvtxState>();
-    const std::lock_guard lock(state.mutex);
-    use(state);
-  });
-}
-
 template <typename Text>
 uint64_t DomainStart(const void* domain, const Text* text) {
   uint64_t id = 0;
-  WithNvtxState([&](NvtxState& state) {
+  WithShared<NvtxState>([&](NvtxState& state) {
     id = ++started_version;
     if (state.started.size() < stack.ranges.size()) state.started[id] = Named(domain, text);
   });
@@ -106,7 +99,7 @@ uint64_t DomainStart(const void* domain, const Text* text) {
 }
 
 void DomainEnd(const void* /*domain*/, uint64_t id) {
-  WithNvtxState([&](NvtxState& state) {
+  WithShared<NvtxState>([&](NvtxState& state) {
     state.started.erase(id);
     ++started_version;
   });
@@ -115,8 +108,11 @@ void DomainEnd(const void* /*domain*/, uint64_t id) {
 template <typename Character>
 const void* Register(const void* domain, const Character* text) {
   const void* handle = nullptr;
-  WithNvtxState([&](NvtxState& state) {
-    handle = state.strings.insert(Named(domain, text).name.data()).first->c_str();
+  WithShared<NvtxState>([&](NvtxState& state) {
+    std::string name = Named(domain, text).name.data();
+    // Handles are never given back, and some programs register a new string for each step.
+    if (state.strings.size() >= kMostStrings && !state.strings.contains(name)) name = "(unnamed)";
+    handle = state.strings.insert(name).first->c_str();
   });
   return handle;
 }
@@ -159,7 +155,7 @@ void AnnounceRanges() {
     if (range.name[0] != 0) path.append(path.empty() ? "" : " > ").append(range.name.data());
   };
   if (version > 0) {
-    WithNvtxState([&](const NvtxState& state) {
+    WithShared<NvtxState>([&](const NvtxState& state) {
       for (const auto& [id, range] : state.started) add(range);
     });
   }

@@ -20,9 +20,22 @@ Result WithoutError(Result result) {
   return result;
 }
 
+const link_map* ModuleOf(const void* address) {
+  Dl_info info{};
+  void* module = nullptr;
+  return dladdr1(address, &info, &module, RTLD_DL_LINKMAP) != 0 ? static_cast<link_map*>(module)
+                                                                : nullptr;
+}
+
+// Leaves out the tracer, and wrappers that were preloaded before it, since those lead back to it.
 void* FindElsewhere(void* library, const char* name) {
   void* function = FindIn(library, name).function;
-  return IsOwnCode(function) ? nullptr : function;
+  const link_map* found = ModuleOf(function);
+  for (const link_map* module = ModuleOf(reinterpret_cast<void*>(&IsOwnCode)); module != nullptr;
+       module = module->l_prev) {
+    if (module == found) return nullptr;
+  }
+  return function;
 }
 
 void* FindForCaller(const char* name, const void* caller) {
@@ -64,10 +77,7 @@ std::vector<std::string> LoadedPaths(const char* prefix) {
 }
 
 bool IsOwnCode(const void* address) {
-  Dl_info own{};
-  Dl_info other{};
-  return dladdr(address, &other) != 0 && dladdr(reinterpret_cast<void*>(&IsOwnCode), &own) != 0 &&
-         own.dli_fbase == other.dli_fbase;
+  return ModuleOf(address) == ModuleOf(reinterpret_cast<void*>(&IsOwnCode));
 }
 
 Target TargetAt(void* function) {

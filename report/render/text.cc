@@ -80,6 +80,7 @@ void WriteTrace(const TraceResult& trace, TerminalWriter& out) {
       out.Labelled("  " + fact.label, fact.text, kLabelWidth);
   }
   WriteFindings(FindingsOf(trace), out);
+  if (trace.findings.empty() && !trace.is_whole()) out.Paragraph("  ", kUnseenFindings, 2);
 }
 
 void WriteFooter(const Analysis& analysis, TerminalWriter& out) {

@@ -20,10 +20,6 @@ namespace {
 
 using MaybeFinding = std::optional<Finding>;
 
-bool IsRegular(const TransformResult& transform, int64_t calls) {
-  return static_cast<double>(calls) * transform.scale() >= threshold::kRegular * transform.calls();
-}
-
 std::string FailureRemedy(int result) {
   const std::string name = CufftResultName(result);
   if (name == "CUFFT_ALLOC_FAILED" || name == "CUFFT_INTERNAL_ERROR") {
@@ -119,7 +115,7 @@ MaybeFinding LoopOfSmallCalls(const TransformResult& transform) {
       .modelled = batched_us < totals.kernel_us};
 }
 
-// Copies that most calls go without are loading and saving, and no part of the loop.
+// A few copies among many calls are loading and saving, and no part of the loop.
 struct RecurringCopies {
   explicit RecurringCopies(const TransformResult& transform) {
     const pb::Roofs& roofs = transform.gpu->roofs();
@@ -127,9 +123,9 @@ struct RecurringCopies {
     for (const auto& [copies, pinned_gbs] :
          {std::pair(&transform.record->to_device(), roofs.pinned().to_device_gbs()),
           std::pair(&transform.record->to_host(), roofs.pinned().to_host_gbs())}) {
-      if (copies->bytes() == 0 ||
-          static_cast<double>(copies->calls()) * scale < threshold::kOccasional * transform.calls())
-        continue;
+      const double needed =
+          std::min(threshold::kRepeatedCopies, threshold::kOccasional * transform.calls());
+      if (copies->bytes() == 0 || static_cast<double>(copies->calls()) * scale < needed) continue;
       const auto bytes = static_cast<double>(copies->pageable_bytes());
       time_us += scale * Microseconds(copies->time_ns());
       pageable_us += scale * Microseconds(copies->pageable_ns());
@@ -189,8 +185,10 @@ const char* RemedyFor(Chore chore) {
     return "Leave the spectrum unshifted and shift the filter once, or fold a factor of (-1)^n "
            "into a kernel that runs anyway.";
   }
-  if (chore == Chore::kScale)
-    return "Fold the scale into a later step; an inverse with norm=\"forward\" does not scale.";
+  if (chore == Chore::kScale) {
+    return "Fold the scale into a later step. In PyTorch and CuPy, an inverse with "
+           "norm=\"forward\" does not scale.";
+  }
   if (chore == Chore::kMirror) return "For real data use rfft, which leaves the mirrored half out.";
   return "Drop shifts and clones that the result does not need, and pass contiguous data of the "
          "transform's own type. Libraries also copy the input of c2r, which cuFFT overwrites.";

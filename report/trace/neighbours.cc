@@ -34,18 +34,26 @@ bool HasConstantOperand(const std::string& name) {
 }  // namespace
 
 Chore ChoreOf(const std::string& mangled_name) {
-  const std::set<std::string> words = WordsOf(mangled_name);
-  const auto has = [&](std::initializer_list<const char*> any) {
-    return std::any_of(any.begin(), any.end(), [&](const char* it) { return words.contains(it); });
+  const std::string name = ShortKernelName(mangled_name);
+  if (absl::StrContains(name, "fft_conjugate_copy")) return Chore::kMirror;
+  std::set<std::string> words = WordsOf(name);
+  std::erase_if(words, [](const std::string& word) { return word.size() < 3; });
+  for (const char* neutral :
+       {"array",   "complex", "cublas",      "cuda",    "cufft",     "cupy",    "data", "device",
+        "direct",  "double",  "elementwise", "fft",     "float",     "functor", "gpu",  "ifft",
+        "inplace", "input",   "int",         "inverse", "kernel",    "output",  "real", "ref",
+        "result",  "uint",    "unrolled",    "val",     "vectorized"})
+    words.erase(neutral);
+  // Any further word, as in `phase_shift`, may be the program's real work.
+  const auto is_only = [&](const std::set<std::string>& allowed) {
+    return !words.empty() &&
+           std::includes(allowed.begin(), allowed.end(), words.begin(), words.end());
   };
-  // A compiler's fused kernel is named after one of the things that it does.
-  if (has({"fusion", "fused", "and"})) return Chore::kNone;
-  if (has({"roll", "shift", "fftshift", "ifftshift", "circshift"})) return Chore::kShift;
-  if (has({"scal", "scale", "scaling", "rescale", "normalize", "normalise"}) ||
-      (has({"mul", "div", "multiply", "divide"}) && HasConstantOperand(mangled_name)))
+  if (is_only({"roll", "shift", "fftshift", "ifftshift", "circshift"})) return Chore::kShift;
+  if (is_only({"scal", "scale", "scaling", "rescale", "normalize", "normalise"}) ||
+      (is_only({"mul", "div", "multiply", "true", "divide"}) && HasConstantOperand(mangled_name)))
     return Chore::kScale;
-  if (absl::StrContains(mangled_name, "fft_conjugate_copy")) return Chore::kMirror;
-  return has({"copy", "memcpy", "clone", "transpose"}) ? Chore::kCopy : Chore::kNone;
+  return is_only({"copy", "memcpy", "clone", "transpose"}) ? Chore::kCopy : Chore::kNone;
 }
 
 const char* Name(Chore chore) {

@@ -122,8 +122,10 @@ std::optional<TraceFinding> EverNewPlans(const Transforms& unrepaid) {
                         CountOver(unrepaid, "plan", [](auto& it) { return it.plans; }), " for ",
                         CountOver(unrepaid, "call", [](auto& it) { return it.calls(); }),
                         ". What keeps changing is ", WhatChanges(unrepaid), "."),
-       .remedy = "No cache can help. Round it up to a few fixed values; padding a length changes "
-                 "the transform, and padding a batch does not.",
+       .remedy =
+           "If these are all, a longer run repays them. If more keep coming, no cache can help: "
+           "round it up to a few fixed values. Padding a length changes the transform, and "
+           "padding a batch does not.",
        .time_us = SumOver(unrepaid, [](auto& it) { return it.totals.setup_us; })},
       unrepaid};
 }
@@ -155,15 +157,16 @@ TraceFinding UnrepaidSetup(const TraceResult& trace, const Transforms& unrepaid)
 std::vector<TraceFinding> PlanFindings(const TraceResult& trace) {
   Transforms unrepaid = Pointers(trace.transforms);
   std::erase_if(unrepaid, [](const TransformResult* it) {
-    // Without times from the GPU, it is not known what the calls repaid.
-    return it->plans == 0 || (!it->time && it->calls() > 0) ||
-           it->totals.setup_us < it->totals.recurring_us();
+    return it->plans == 0 || it->totals.setup_us < it->totals.recurring_us() ||
+           (!it->time && it->calls() >= threshold::kManyCalls);
   });
   std::vector<TraceFinding> findings;
   std::optional<TraceFinding> churn = RepeatedPlans(trace);
   const std::optional<TraceFinding> ever_new = EverNewPlans(unrepaid);
   if (ever_new && (!churn || ever_new->finding.time_us > churn->finding.time_us)) churn = ever_new;
   if (churn) findings.push_back(*churn);
+  // Without times from the GPU, it is not known what the calls repaid.
+  std::erase_if(unrepaid, [](const TransformResult* it) { return !it->time && it->calls() > 0; });
   if (!ever_new && !unrepaid.empty()) findings.push_back(UnrepaidSetup(trace, unrepaid));
   return findings;
 }

@@ -31,6 +31,10 @@ const TransformResult* TraceResult::costliest() const {
   return found == transforms.end() ? nullptr : &*found;
 }
 
+bool IsRegular(const TransformResult& transform, int64_t calls) {
+  return static_cast<double>(calls) * transform.scale() >= threshold::kRegular * transform.calls();
+}
+
 double HostMicroseconds(const pb::Planning& planning) {
   return Microseconds(planning.make_ns() + planning.destroy_ns());
 }

@@ -96,9 +96,10 @@ struct TraceResult {
   int64_t plans = 0;
   int64_t unattributed_records = 0;  // Kernels of no call that are FFTs by their names.
   double run_us = 0;
-  double fft_us = 0;     // On the run's clock, so work on several GPUs at once counts once.
-  double wall_us = 0;    // Of all transforms together.
-  double chores_us = 0;  // Of a neighbour_kernels finding, on the run's clock.
+  double fft_us = 0;           // On the run's clock, so work on several GPUs at once counts once.
+  double wall_us = 0;          // Of all transforms together.
+  double chores_us = 0;        // Of a neighbour_kernels finding, on the run's clock.
+  double short_pauses_us = 0;  // In loops, beside their FFT time.
 
   // Whether fft_us holds all of the FFT time, or nearly.
   bool is_whole() const;
@@ -113,6 +114,9 @@ struct TraceResult {
 };
 
 inline double Microseconds(int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; }
+
+// Whether that many of the timed calls are a regular share of them.
+bool IsRegular(const TransformResult& transform, int64_t calls);
 
 // Of two amounts from a capture, which may be made up.
 inline int64_t SaturatedSum(int64_t a, int64_t b) { return std::min(a + b, int64_t{1} << 61); }

@@ -101,6 +101,11 @@ TraceResult AnalyzeTrace(const Capture& capture) {
     AddUp(record.timed_calls(), trace.timed_calls);
     AddUp(transform.plans, trace.plans);
     trace.wall_us += transform.totals.wall_us();
+    if (const double pause_us = Microseconds(record.pause_ns());
+        record.calls() >= threshold::kManyCalls &&
+        pause_us < threshold::kShortPauseUs * transform.calls() &&
+        !IsRegular(transform, record.closely_followed_calls()))
+      trace.short_pauses_us += pause_us;
   }
   // Whichever transform comes first pays for starting cuFFT, which does not make it the costliest.
   const auto cost = [](const TransformResult& it) {

@@ -24,7 +24,10 @@ endforeach()
 add_library(fake_plugin MODULE plugin.cc)
 target_link_libraries(fake_plugin PRIVATE fake_cufft_11)
 
+add_library(fake_wrapper MODULE wrapper.cc)
+target_link_libraries(fake_wrapper PRIVATE ${CMAKE_DL_LIBS})
+
 add_executable(traced_program traced_program.cc)
 target_link_libraries(traced_program PRIVATE
   fake_cufft_12 fake_cupti fake_driver Threads::Threads ${CMAKE_DL_LIBS})
-add_dependencies(traced_program fake_cufft_10 fake_plugin)
+add_dependencies(traced_program fake_cufft_10 fake_plugin fake_wrapper)

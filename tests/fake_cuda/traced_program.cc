@@ -145,6 +145,15 @@ void CountSignals() {
   }
 }
 
+// The handler interrupts the tracer, in the one hook under which the stand-in takes no lock.
+void ExitFromHandler() {
+  static const cufftHandle plan = Plan(64);
+  std::atexit([] { cufftDestroy(plan); });
+  std::signal(SIGALRM, [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler)
+  ualarm(2000, 0);
+  while (true) cufftSetStream(plan, nullptr);
+}
+
 // A transform, and then an end of some kind.
 std::function<void()> EndWith(const std::function<void()>& end) {
   return [=] {
@@ -168,6 +177,7 @@ int main(int argc, char** argv) {
       {"unusual", Unusual},
       {"own_profiler", OwnProfiler},
       {"count_signals", CountSignals},
+      {"exit_from_handler", ExitFromHandler},
       {"static", [] { fake::Launch("_Z11regular_fftILj64EEvv"); }},
       {"loop", [&] { Call(Plan(1024), std::stoll(argv[argc - 1])); }},
       {"_exit", EndWith([] { _exit(7); })},

@@ -3,6 +3,7 @@
 #include <absl/strings/str_join.h>
 
 #include "report/kernel_names.h"
+#include "report/render/trace/phrases.h"
 #include "report/trace/neighbours.h"
 #include "tests/trace/script.h"
 
@@ -148,6 +149,43 @@ TEST(TracedFindings, APlanForEachCallIsChurnWhetherItIsDestroyedOrLeaked) {
   }
 }
 
+TEST(TracedFindings, APlanThatReplacesAnEqualOneIsChurn) {
+  EXPECT_EQ(CodesOf(HealthyLoop([](Script& script, uint64_t& plan, int64_t i, int64_t at_us) {
+              if (i % 6 == 0)
+                script.Destroy(
+                    std::exchange(plan, script.Plan(Complex1d(4096, 16384), at_us, at_us + 5000)));
+            })),
+            "plan_churn");
+}
+
+TEST(TracedFindings, OneUploadForManyCallsRecursToo) {
+  Script script;
+  const uint64_t plan = script.Plan(Complex1d(4096, 16384));
+  for (int64_t i = 0; i < 400; ++i) {
+    if (i % 20 == 0)
+      script.Copy(wire::WorkKind::kToDevice, Script::Where().input, 50'000'000, i * 10'000,
+                  i * 10'000 + 9000);
+    script.Call(plan, i * 10'000 + 9000, i * 10'000 + 9360);
+  }
+  EXPECT_THAT(CodesOf(Collected(script)), HasSubstr("pageable_copies"));
+}
+
+TEST(TracedFindings, EverNewPlansShowWithoutTheGpu) {
+  Capture capture = Fixture("trace-ever-new");
+  for (pb::Transform& transform : *capture.program->mutable_transforms())
+    transform.clear_timed_calls();
+  EXPECT_EQ(CodesOf(capture), "plan_churn");
+}
+
+TEST(TracedShare, IsNoLimitOnTheGainWhereTheHostIsSlowBetweenSmallCalls) {
+  Script script;
+  const uint64_t plan = script.Plan(Complex1d(1024));
+  for (int64_t i = 0; i < 100; ++i) script.Call(plan, i * 400, i * 400 + 2);
+  const auto analysis = Analyze(Collected(script));
+  EXPECT_THAT(SummaryOf(analysis->traces()[0]).at(1).text,
+              HasSubstr("also waits 39.4 ms for the host"));
+}
+
 TEST(TracedFindings, APlanForEachStreamIsNoChurn) {
   EXPECT_EQ(CodesOf(HealthyLoop([](Script& script, uint64_t& plan, int64_t i, int64_t at_us) {
               if (i < 8) plan = script.Plan(Complex1d(4096, 16384), at_us, at_us + 2000);
@@ -178,8 +216,10 @@ TEST(TracedFindings, CallsThatFeedOneAnotherAreNotToldToBatch) {
 
 TEST(NeighbourNames, TellChoresFromWorkByWholeWords) {
   for (const auto& [name, chore] :
-       {std::pair{"_Z16fftshift_2d_kernelPf", Chore::kShift},
+       {std::pair{"_Z18fftshift_2d_kernelPf", Chore::kShift},
         {"ComplexScale", Chore::kScale},
+        {"phase_shift_kernel", Chore::kNone},
+        {"_ZN7cutlass6KernelINS_4GemmINS_9ScaleTypeEEEEv", Chore::kNone},
         {"ComplexPointwiseMulAndScale", Chore::kNone},
         {"cupy_true_divide__complex64_complex_complex64", Chore::kScale},
         {"cupy_multiply__complex64_float32_complex64", Chore::kNone},

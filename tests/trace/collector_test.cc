@@ -150,6 +150,17 @@ TEST(Collector, ProcessesCountOnceSideBySideAndAddUpInTurn) {
   EXPECT_EQ(Collected({process(0), process(5'000'000)}).program->fft_ns(), 2'000'000);
 }
 
+TEST(Collector, LongPlanningInSeveralProcessesCountsOnce) {
+  std::vector<std::string> processes;
+  for (const int64_t end_us : {1'000'000, 1'300'000, 1'600'000}) {
+    Script script;
+    script.Plan(Complex1d(64), 0, end_us);
+    script.Plan(Complex1d(32), 9'000'000, 9'000'000);
+    processes.push_back(script.bytes());
+  }
+  EXPECT_NEAR(Collected(processes).program->fft_ns(), 1'600'000'000, 10);
+}
+
 TEST(Collector, CountsWhatWasLost) {
   Script script;
   script.Add(wire::Work{});

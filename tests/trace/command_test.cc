@@ -43,6 +43,34 @@ TEST(TracedCommand, DiesOfItsOwnSignal) {
   EXPECT_THAT(outcome.err, HasSubstr(absl::StrCat("fftprof: terminated by signal ", SIGTERM)));
 }
 
+TEST(TracedCommand, SignalsTheParentThatItWouldHaveHad) {
+  const Outcome outcome = Shell(Scratch(), R"(trap 'echo got it' USR1
+      fftprof trace -- sh -c 'kill -USR1 $PPID; sleep 0.5; echo alive')");
+  EXPECT_EQ(outcome.out, "alive\ngot it\n");
+}
+
+TEST(TracedCommand, KeepsTheTerminalInAGroupOfItsOwn) {
+  if (!IsInstalled("script")) GTEST_SKIP() << "needs script";
+  const Scratch folder;
+  folder.Write("job",
+               "set -m; fftprof trace -- timeout 20 sh -c 'read x; echo got $x'; echo status $?");
+  const std::string out = Shell(folder, "echo typed | script -qc 'bash job' /dev/null").out;
+  EXPECT_THAT(out, HasSubstr("got typed"));
+  EXPECT_THAT(out, HasSubstr("status 0"));
+}
+
+TEST(TracedCommand, MayHaveStreamsThatAreClosed) {
+  const Scratch folder;
+  EXPECT_EQ(Shell(folder, "fftprof trace -o t.fftprof -- test ! -e /proc/self/fd/2 2>&-").status,
+            0);
+  EXPECT_TRUE(Must(ReadCapture(folder / "t.fftprof")).complete);
+  EXPECT_EQ(Shell(folder, R"(
+      mkfifo p; fftprof trace -- sh -c 'exec >&-; while [ ! -e ended ]; do sleep 0.05; done' >p &
+      timeout 20 cat p; status=$?; touch ended; wait; exit $status)")
+                .status,
+            0);
+}
+
 TEST(TracedCommand, KeepsAnExistingPreloadFirst) {
   const Outcome outcome =
       Shell(Scratch(), "LD_PRELOAD=libm.so.6 fftprof trace -- printenv LD_PRELOAD");

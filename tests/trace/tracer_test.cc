@@ -173,6 +173,21 @@ TEST_F(TracerTest, KeepsCallsHoweverTheProgramEnds) {
   EXPECT_THAT(CountsOf(Trace("at_exit")), ElementsAre("c2c-f32-64-b1 10/1", "c2c-f32-8-b1 1/1"));
 }
 
+TEST_F(TracerTest, ASignalHandlerMayExitFromWithinTheTracer) {
+  EXPECT_EQ(Run("for i in $(seq 20); do timeout -s KILL 20 fftprof trace -o t.fftprof "
+                "traced_program exit_from_handler || exit; done")
+                .status,
+            0);
+}
+
+TEST_F(TracerTest, WorksBehindWrappersThatWerePreloaded) {
+  const std::string wrapper = ShellWord(FFTPROF_BINARY_DIR "/check/fake_cuda/libfake_wrapper.so");
+  Run(absl::StrCat("cp ", wrapper, " a.so; cp ", wrapper, " b.so"));
+  EXPECT_THAT(CountsOf(Trace("loop 1", 0, "LD_PRELOAD=./a.so:./b.so")),
+              ElementsAre("c2c-f32-1024-b1 1/1"));
+  EXPECT_EQ(outcome_.out, "wrapped\nwrapped\n");
+}
+
 TEST_F(TracerTest, AKilledJobLeavesItsLastCheckpoint) {
   const Outcome outcome = Run(R"(set -m
       fftprof trace -o t.fftprof -- traced_program hang &

@@ -47,13 +47,18 @@ std::string DescribeEnding(const pb::Program& program) {
 std::string DescribeGain(const TraceResult& trace) {
   const std::optional<double> gain = trace.most_gain();
   if (!gain) return "";
-  return absl::StrCat(" Removing all of it",
-                      When(trace.chores_us > 0, ", with the shifts, scaling and copies around it,"),
-                      " would make the run ",
-                      *gain < 1.01 ? "under 1%"
-                      : *gain < 2  ? absl::StrFormat("%.2fx", *gain)
-                                   : FormatRatio(*gain),
-                      " faster, which is the most that a fix can gain.");
+  return absl::StrCat(
+      " Removing all of it",
+      When(trace.chores_us > 0, ", with the shifts, scaling and copies around it,"),
+      " would make the run ",
+      *gain < 1.01 ? "under 1%"
+      : *gain < 2  ? absl::StrFormat("%.2fx", *gain)
+                   : FormatRatio(*gain),
+      " faster",
+      trace.short_pauses_us > trace.fft_us
+          ? absl::StrCat(". The GPU also waits ", FormatTime(trace.short_pauses_us),
+                         " for the host between calls, which fewer and larger calls may shorten.")
+          : ", which is the most that a fix can gain.");
 }
 
 std::string DescribeFftShare(const TraceResult& trace) {

@@ -118,7 +118,9 @@ void AddTrace(const TraceResult& trace, const std::string& suffix, Document& doc
       facts.push_back(std::move(verdict));
     }
     for (Fact& finding : FindingsOf(trace)) facts.push_back(std::move(finding));
-    if (trace.findings.empty()) facts.push_back({"Findings", "None."});
+    if (trace.findings.empty())
+      facts.push_back(
+          {"Findings", absl::StrCat("None. ", trace.is_whole() ? "" : kUnseenFindings)});
   }
   if (const std::optional<std::string> next = NextCommand(trace)) facts.push_back({"Next", *next});
   for (Fact& fact : facts) {
