@@ -13,7 +13,10 @@ Row& Plan::RowFor(bool in_place, bool inverse) {
   row = &totals_.RowOf(gpu, SpellGeometry(*geometry, in_place, inverse));
   if (work_bytes >= 0)
     row->totals.set_work_area_bytes(std::max(row->totals.work_area_bytes(), work_bytes));
-  if (own_row_ == nullptr) own_row_ = row;
+  if (own_row_ != nullptr) return *row;
+  own_row_ = row;
+  // Some libraries make one plan for each direction, from the same arguments.
+  if (row->planned_in.insert(process_).second && kind == Kind::kDuplicate) kind = Kind::kFirst;
   return *row;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -38,6 +39,7 @@ class Row {
   int64_t input_bytes = 1;
   int64_t output_bytes = 1;
   pb::Transform totals;
+  std::set<uint32_t> planned_in;  // Processes.
 
  private:
   struct OwnWork {

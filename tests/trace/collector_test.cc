@@ -127,6 +127,17 @@ TEST(Collector, AnAddressThatWasUsedForSomethingElseOwnsNothing) {
   EXPECT_EQ(program.transforms(0).neighbours(0).count(), 4);
 }
 
+TEST(Collector, AnEqualPlanForAnotherUseIsSetUpAndNoDuplicate) {
+  Script script;
+  script.Call(script.Plan(Complex1d(64)), 10, 20);
+  script.Call(script.Plan(Complex1d(64)), 20, 30, {.output = kUsual.input});
+  script.Call(script.Plan(Complex1d(64)), 30, 40);
+  const pb::Program program = ProgramOf(script);
+  EXPECT_EQ(program.transforms(1).first_plans().plans(), 1);
+  EXPECT_EQ(program.transforms(0).first_plans().plans(), 1);
+  EXPECT_EQ(program.transforms(0).duplicate_plans().plans(), 1);
+}
+
 TEST(Collector, StartingCudaIsNoPartOfPlanning) {
   Script script;
   script.Add(wire::Begin{.call = 900, .time_ns = Script::At(0), .kind = wire::CallKind::kPlan});
