@@ -54,6 +54,22 @@ void Describe(const Driver& driver, int32_t ordinal) {
   Send(device, name.data());
 }
 
+wire::Memory AskMemoryAt(const void* address, bool capturing) {
+  constexpr unsigned kUnregistered = 0;
+  constexpr unsigned kHost = 1;
+  const Driver* driver = the_driver;
+  unsigned type = 0;
+  unsigned managed = 0;
+  std::array attributes = {2, 8};
+  std::array<void*, 2> values = {&type, &managed};
+  if (driver == nullptr || driver->pointer_attributes.function == nullptr ||
+      driver->pointer_attributes(2U, attributes.data(), values.data(), address) != 0)
+    return wire::Memory::kDevice;
+  if (managed != 0) return wire::Memory::kManaged;
+  return type == kHost || (type == kUnregistered && !capturing) ? wire::Memory::kHost
+                                                                : wire::Memory::kDevice;
+}
+
 }  // namespace
 
 int32_t AnnounceDevice() {
@@ -85,19 +101,22 @@ bool IsCapturing(void* stream) {
 }
 
 wire::Memory MemoryAt(const void* address, bool capturing) {
-  constexpr unsigned kUnregistered = 0;
-  constexpr unsigned kHost = 1;
-  const Driver* driver = the_driver;
-  unsigned type = 0;
-  unsigned managed = 0;
-  std::array attributes = {2, 8};
-  std::array<void*, 2> values = {&type, &managed};
-  if (driver == nullptr || driver->pointer_attributes.function == nullptr ||
-      driver->pointer_attributes(2U, attributes.data(), values.data(), address) != 0)
-    return wire::Memory::kDevice;
-  if (managed != 0) return wire::Memory::kManaged;
-  return type == kHost || (type == kUnregistered && !capturing) ? wire::Memory::kHost
-                                                                : wire::Memory::kDevice;
+  if (capturing) return AskMemoryAt(address, capturing);
+  // Asking is much of what tracing a small call costs. The driver hands out addresses 2 MiB at a
+  // time, and takes far longer than this to give them to another kind of memory.
+  constexpr int64_t kFreshNs = 200'000;
+  struct Answer {
+    uintptr_t page;
+    int64_t asked_ns;
+    wire::Memory memory;
+  };
+  thread_local std::array<Answer, 7> answers;
+  const uintptr_t page = reinterpret_cast<uintptr_t>(address) >> 21;
+  const int64_t now_ns = wire::Now();
+  Answer& answer = answers[page % answers.size()];
+  if (answer.page != page || now_ns - answer.asked_ns > kFreshNs)
+    answer = {page, now_ns, AskMemoryAt(address, false)};
+  return answer.memory;
 }
 
 }  // namespace fftprof::tracer
