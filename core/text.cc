@@ -93,6 +93,10 @@ std::string Printable(absl::string_view text) {
   return result;
 }
 
+std::string Shortened(const std::string& text, size_t length) {
+  return text.size() <= length ? text : text.substr(0, length - 3) + "...";
+}
+
 std::string ShellWord(absl::string_view text) {
   const auto plain = [](char c) {
     return absl::ascii_isalnum(c) || absl::StrContains("_-+./,:@%", c);

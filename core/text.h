@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include <absl/strings/str_join.h>
 #include <absl/strings/string_view.h>
 
 namespace fftprof {
@@ -37,10 +38,19 @@ std::string FormatCount(int64_t count, absl::string_view noun);
 // terminal nor spoil a document.
 std::string Printable(absl::string_view text);
 
+// At most `length` bytes, the last three of them dots if it was cut.
+std::string Shortened(const std::string& text, size_t length);
+
 // One word for a POSIX shell, quoted only where it has to be.
 std::string ShellWord(absl::string_view text);
 
-// The same for a path, which must not read as a flag either.
+template <typename Words>
+std::string ShellWords(const Words& words) {
+  return absl::StrJoin(
+      words, " ", [](std::string* out, absl::string_view word) { out->append(ShellWord(word)); });
+}
+
+// As ShellWord for a path, which must not read as a flag either.
 std::string ShellPath(absl::string_view path);
 
 }  // namespace fftprof

@@ -30,6 +30,13 @@ void AddConditions(const ProblemResult& result, std::vector<std::string>& warnin
 
 }  // namespace
 
+std::optional<std::string> DisturbanceWarning(const pb::Roofs& roofs) {
+  if (!IsDisturbed(roofs.conditions())) return std::nullopt;
+  return absl::StrCat("The ", roofs.backend() == pb::BACKEND_CUFFT ? "GPU" : "CPU",
+                      "'s roofs were measured while it was shared or throttled. They "
+                      "may be too low, and were not cached.");
+}
+
 std::vector<std::string> WarningsAbout(const Capture& capture) {
   std::vector<std::string> warnings;
   if (!capture.complete) {
@@ -57,10 +64,8 @@ std::vector<std::string> WarningsAbout(const Capture& capture) {
     }
   }
   for (const pb::Roofs& roofs : capture.roofs) {
-    if (!IsDisturbed(roofs.conditions())) continue;
-    warnings.push_back(absl::StrCat("The ", roofs.backend() == pb::BACKEND_CUFFT ? "GPU" : "CPU",
-                                    "'s roofs were measured while it was shared or throttled. They "
-                                    "may be too low, and were not cached."));
+    if (const std::optional<std::string> warning = DisturbanceWarning(roofs))
+      warnings.push_back(*warning);
   }
   return warnings;
 }

@@ -11,6 +11,8 @@ namespace fftprof {
 std::vector<std::string> WarningsAbout(const Capture& capture);
 std::vector<std::string> WarningsAbout(const ProblemResult& result);
 
+std::optional<std::string> DisturbanceWarning(const pb::Roofs& roofs);
+
 // One for all results, since a sweep on a busy host has many.
 std::optional<std::string> NoiseWarning(const Results& results);
 

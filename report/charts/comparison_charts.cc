@@ -37,10 +37,7 @@ std::string ThinnedNote(size_t count) {
 }
 
 std::string ChartName(const Contender& contender) {
-  const std::string& name = contender.name;
-  return name.size() <= kLongestChartName
-             ? name
-             : Printable(name.substr(0, kLongestChartName - 3)) + "...";
+  return Printable(Shortened(contender.name, kLongestChartName));
 }
 
 std::optional<Plot> PlotSpeedups(

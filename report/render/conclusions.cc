@@ -233,11 +233,8 @@ std::vector<Fact> VerdictsOf(const ProblemResult& result) {
 
 std::vector<Fact> FindingsOf(const ProblemResult& result) {
   std::vector<Fact> facts;
-  for (const Finding& finding : result.findings) {
-    const std::string stake = DescribeStake(finding);
-    facts.push_back({absl::StrCat(finding.code, stake.empty() ? "" : ", ", stake),
-                     absl::StrCat(finding.evidence, " ", finding.remedy)});
-  }
+  facts.reserve(result.findings.size());
+  for (const Finding& finding : result.findings) facts.push_back(FactOf(finding));
   return facts;
 }
 

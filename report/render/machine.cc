@@ -110,13 +110,8 @@ std::vector<Section> MachineSections(const std::vector<Capture>& captures) {
     std::string key;
     for (const Fact& fact : section.facts) key += fact.text;
     if (!seen.insert(key).second) continue;
-    if (!capture.run.arguments().empty()) {
-      const auto quote = [](std::string* out, const std::string& word) {
-        out->append(ShellWord(word));
-      };
-      section.facts.push_back(
-          {"Command", "fftprof " + absl::StrJoin(capture.run.arguments(), " ", quote)});
-    }
+    if (!capture.run.arguments().empty())
+      section.facts.push_back({"Command", "fftprof " + ShellWords(capture.run.arguments())});
     sections.push_back(std::move(section));
   }
   if (sections.size() == 1) sections[0].title = "Machine";

@@ -176,6 +176,12 @@ std::string DescribeStake(const Finding& finding, const char* recurrence) {
                       finding.once ? " once" : recurrence);
 }
 
+Fact FactOf(const Finding& finding, const char* recurrence) {
+  const std::string stake = DescribeStake(finding, recurrence);
+  return {absl::StrCat(finding.code, stake.empty() ? "" : ", ", stake),
+          absl::StrCat(finding.evidence, " ", finding.remedy)};
+}
+
 std::string RepaidIn(std::optional<int64_t> calls) {
   return calls ? absl::StrCat(" (set-up repaid in ", FormatCount(*calls, "call"), ")") : "";
 }

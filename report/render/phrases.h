@@ -40,6 +40,8 @@ std::string DescribeTally(const std::map<Bound, int>& counts);
 
 // `about 3.2 ms a call`, `400 ms once`, `2.15 GB`; empty when unknown.
 std::string DescribeStake(const Finding& finding, const char* recurrence = " a call");
+// Its code and stake as the label, and its evidence and remedy as the text.
+Fact FactOf(const Finding& finding, const char* recurrence = " a call");
 
 // ` (set-up repaid in 3 calls)`; empty when unknown.
 std::string RepaidIn(std::optional<int64_t> calls);

@@ -70,7 +70,7 @@ std::optional<TraceFinding> RepeatedPlans(const TraceResult& trace) {
   return TraceFinding{finding, repeated};
 }
 
-// `the batch, from 1 to 500`.
+// `the batch, with 40 values from 1 to 500`.
 std::string WhatChanges(const Transforms& transforms) {
   using Field = std::pair<const char*, std::function<int64_t(const Problem&)>>;
   const auto axis = [](size_t from_last) {

@@ -4,9 +4,9 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "core/conditions.h"
 #include "core/names.h"
 #include "core/text.h"
+#include "report/warnings.h"
 
 namespace fftprof {
 namespace {
@@ -100,10 +100,8 @@ std::vector<std::string> WarningsAbout(const TraceResult& trace) {
                                       gpu.roofs_unavailable(),
                                       ". Any `fftprof run` on it caches them for the next trace."));
     }
-    if (IsDisturbed(gpu.roofs().conditions()))
-      warnings.emplace_back(
-          "The GPU's roofs were measured while it was shared or throttled. They may be too low, "
-          "and were not cached.");
+    if (const std::optional<std::string> warning = DisturbanceWarning(gpu.roofs()))
+      warnings.push_back(*warning);
   }
   if (std::any_of(trace.transforms.begin(), trace.transforms.end(),
                   [](const TransformResult& it) { return it.name() == kOtherTransforms; })) {

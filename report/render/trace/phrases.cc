@@ -214,10 +214,6 @@ std::string DescribeRanges(const TraceResult& trace, const pb::Transform& record
   return ListFirst(items, "; ");
 }
 
-std::string Shortened(const std::string& text, size_t length) {
-  return text.size() <= length ? text : text.substr(0, length - 3) + "...";
-}
-
 }  // namespace
 
 std::string ShortNameOf(const TraceResult& trace, const pb::WorkTotal& work) {
@@ -226,10 +222,7 @@ std::string ShortNameOf(const TraceResult& trace, const pb::WorkTotal& work) {
 }
 
 std::string TitleOf(const TraceResult& trace) {
-  const auto quote = [](std::string* out, const std::string& word) {
-    out->append(ShellWord(word));
-  };
-  const std::string command = absl::StrJoin(trace.program->command(), " ", quote);
+  const std::string command = ShellWords(trace.program->command());
   std::set<std::string> devices;
   for (const pb::TracedGpu& gpu : trace.program->gpus()) devices.insert(gpu.gpu().name());
   return absl::StrCat("Trace of ", command.empty() ? "a program" : Shortened(command, 60),
@@ -293,11 +286,9 @@ std::vector<Fact> FactsOf(const TraceResult& trace, const TransformResult& trans
 
 std::vector<Fact> FindingsOf(const TraceResult& trace) {
   std::vector<Fact> facts;
-  for (const auto& [finding, transforms] : trace.findings) {
-    const std::string stake = DescribeStake(finding, " in all");
-    facts.push_back({JoinParts({finding.code, stake}, ", "),
-                     absl::StrCat(finding.evidence, " ", finding.remedy)});
-  }
+  facts.reserve(trace.findings.size());
+  for (const TraceFinding& found : trace.findings)
+    facts.push_back(FactOf(found.finding, " in all"));
   return facts;
 }
 
