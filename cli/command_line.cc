@@ -98,12 +98,14 @@ CLI::Option* AddAnonymous(CLI::App& command, bool& anonymous) {
 }
 
 void AddMeasureFlags(CLI::App& command, MeasureFlags& flags) {
+  const std::string scenarios_help = flags.scenarios.empty()
+                                         ? "As for run (default: resident, or as in the capture)"
+                                         : "Of " + flags.scenarios + " (the default) and loop";
   for (CLI::Option* option : {
            AddChoice(command, "--backend", flags.backend, {"auto", "cufft", "fftw"},
                      "auto is cuFFT with a GPU, else FFTW"),
            AddFlag(command, "--device", flags.device, "N", "The GPU's number (default 0)"),
-           AddScenarios(command, flags.scenarios,
-                        "Of " + flags.scenarios + " (the default) and loop"),
+           AddScenarios(command, flags.scenarios, scenarios_help),
            AddChoice(command, "--counters", flags.counters, {"auto", "on", "off"},
                      "Without counters, auto models the bytes and on fails"),
            command.add_flag("--no-headroom", flags.no_headroom,
@@ -181,6 +183,22 @@ CLI::App& AddTrace(CLI::App& app, TraceFlags& flags) {
   AddRecalibrate(command, flags.recalibrate);
   AddAnonymous(command, flags.anonymous);
   return *command.footer("Example: fftprof trace -o train.fftprof -- python train.py");
+}
+
+CLI::App& AddAdvise(CLI::App& app, AdviseFlags& flags) {
+  CLI::App& command =
+      *app.add_subcommand("advise", "Try remedies for a problem, and rank those that help");
+  AddFlag(command, "PROBLEM|CAPTURE", flags.subject, "",
+          "A problem, or a capture for its costliest transforms");
+  command.add_option("--budget", flags.budget.seconds, "For all of the work (default 20)")
+      ->type_name("SECONDS");
+  AddFlag(command, "--memory-limit", flags.budget.memory_limit, "SIZE",
+          "For buffers and work area, as in 8GB (default: what is free)");
+  AddCapturePath(command, flags.output);
+  AddFormat(command, flags.format);
+  AddProblemFlags(command, flags.transform);
+  AddMeasureFlags(command, flags.measure);
+  return *command.footer("Example: fftprof advise c2c-f32-1000000-b64 --scenario round_trip");
 }
 
 // A traced command must reach the program word for word, so CLI11 never sees it. It starts after
@@ -264,6 +282,14 @@ CLI::App& AddDoctor(CLI::App& app, DoctorFlags& flags) {
   return command;
 }
 
+bool WasGiven(const CLI::App& command, const char* group) {
+  return !command
+              .get_options([&](const CLI::Option* option) {
+                return option->count() > 0 && option->get_group() == group;
+              })
+              .empty();
+}
+
 int ExitStatus(const absl::Status& status) {
   if (status.ok()) return 0;
   PrintError(Message(status));
@@ -287,6 +313,7 @@ int RunCommandLine(int argc, char** argv) {
   RunFlags run_flags;
   SweepFlags sweep_flags;
   TraceFlags trace_flags;
+  AdviseFlags advise_flags;
   ReportFlags report_flags;
   CompareFlags compare_flags;
   PredictFlags predict_flags;
@@ -295,6 +322,7 @@ int RunCommandLine(int argc, char** argv) {
   const CLI::App& run = AddRun(app, run_flags);
   const CLI::App& sweep = AddSweep(app, sweep_flags);
   const CLI::App& trace = AddTrace(app, trace_flags);
+  const CLI::App& advise = AddAdvise(app, advise_flags);
   const CLI::App& report = AddReport(app, report_flags);
   const CLI::App& compare = AddCompare(app, compare_flags);
   const CLI::App& predict = AddPredict(app, predict_flags);
@@ -307,23 +335,22 @@ int RunCommandLine(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
-      return ExitStatus(
-          BadInput("unknown command '", argv[1],
-                   "'; expected run, sweep, trace, report, compare, predict, import or doctor"));
+      return ExitStatus(BadInput(
+          "unknown command '", argv[1],
+          "'; expected run, sweep, trace, advise, report, compare, predict, import or doctor"));
     }
     return ExitStatus(BadInput(error.what(), "; see fftprof --help"));
   }
   if (run.parsed()) return ExitStatus(Run(run_flags, {argv + 1, argv + argc}));
   if (sweep.parsed()) {
-    sweep_flags.defines_work =
-        !sweep
-             .get_options([](const CLI::Option* option) {
-               return option->count() > 0 && option->get_group() != "Options";
-             })
-             .empty();
+    sweep_flags.defines_work = WasGiven(sweep, "Transform") || WasGiven(sweep, "Measuring");
     return ExitStatus(Sweep(sweep_flags, {argv + 1, argv + argc}));
   }
   if (trace.parsed()) return ExitStatus(Trace(trace_flags, {argv + 1, argv + argc}));
+  if (advise.parsed()) {
+    advise_flags.names_transform = WasGiven(advise, "Transform");
+    return ExitStatus(GiveAdvice(advise_flags, {argv + 1, argv + argc}));
+  }
   if (report.parsed()) return ExitStatus(Report(report_flags));
   if (compare.parsed()) return GateExitStatus(CompareCaptures(compare_flags));
   if (predict.parsed()) return ExitStatus(PredictOnGpu(predict_flags));

@@ -38,6 +38,17 @@ struct TraceFlags {
 // Returns only if the command was not started. Otherwise this process ends as the command did.
 absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& arguments);
 
+struct AdviseFlags {
+  Flag subject;  // A capture or a problem.
+  ProblemFlags transform;
+  bool names_transform = false;  // Some flag of those was given.
+  MeasureFlags measure{.scenarios = ""};
+  BudgetFlags budget;
+  std::string format = "text";
+  Flag output;
+};
+absl::Status GiveAdvice(const AdviseFlags& flags, const std::vector<std::string>& arguments);
+
 struct ReportFlags {
   std::vector<std::string> captures;
   std::string format;  // Empty: by the output's extension, else text.

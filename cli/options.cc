@@ -1,9 +1,11 @@
 #include "cli/options.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <limits>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
@@ -134,6 +136,33 @@ absl::StatusOr<std::optional<GateRule>> GateFrom(const GateFlags& flags) {
                                                          "microseconds", 1'000'000));
   }
   return rule;
+}
+
+absl::Status AddBudget(const BudgetFlags& flags, pb::Settings& settings) {
+  ASSIGN_OR_RETURN(const double budget_s,
+                   ParseSeconds(std::string(absl::StripSuffix(flags.seconds, "s")), "--budget"));
+  if (budget_s == 0) return BadInput("--budget 0 leaves no time for any experiment");
+  settings.set_advice_budget_s(budget_s);
+  if (!flags.memory_limit) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const int64_t bytes, ParseBytes(*flags.memory_limit, "--memory-limit"));
+  settings.set_memory_limit_bytes(bytes);
+  return absl::OkStatus();
+}
+
+bool IsPath(const std::string& name) {
+  std::error_code error;
+  return absl::StrContains(name, '/') || absl::EndsWith(name, ".fftprof") ||
+         (std::filesystem::exists(name, error) && !std::filesystem::is_directory(name, error));
+}
+
+absl::StatusOr<ProblemSpec> ProblemInPlaceOfFile(const std::string& name) {
+  if (!absl::StrContains(name, '-')) {
+    return BadInput("there is no file ", name,
+                    ", and it is no problem either; one is written like c2c-f32-1024-b64");
+  }
+  absl::StatusOr<ProblemSpec> spec = ParseProblemSpec(name);
+  RETURN_IF_ERROR(WithContext(absl::StrCat("there is no file ", name), spec.status()));
+  return spec;
 }
 
 absl::StatusOr<int> ParseDevice(const std::string& text) {

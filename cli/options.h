@@ -53,6 +53,11 @@ struct MeasureFlags {
   bool anonymous = false;
 };
 
+struct BudgetFlags {
+  std::string seconds = "20";
+  Flag memory_limit;
+};
+
 struct GateFlags {
   Flag threshold;
   Flag relative_floor;
@@ -66,6 +71,13 @@ absl::StatusOr<Problem> ProblemFrom(const ProblemFlags& flags, ProblemSpec spec)
 absl::StatusOr<pb::Sweep> PlanFrom(const SelectionFlags& flags);
 
 absl::StatusOr<pb::Settings> SettingsFrom(const MeasureFlags& flags);
+
+absl::Status AddBudget(const BudgetFlags& flags, pb::Settings& settings);
+
+// A name that is neither a file nor meant as one is read as a problem or as a GPU.
+bool IsPath(const std::string& name);
+// Of a name that is no path. Errors allow for a capture having been meant.
+absl::StatusOr<ProblemSpec> ProblemInPlaceOfFile(const std::string& name);
 
 // Empty when no gate was asked for.
 absl::StatusOr<std::optional<GateRule>> GateFrom(const GateFlags& flags);

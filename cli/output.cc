@@ -133,4 +133,17 @@ absl::Status EmitMeasured(const Capture& capture, const std::string& format) {
   return absl::OkStatus();
 }
 
+absl::Status Conclude(absl::Status work, CaptureWriter& writer, const std::string& format) {
+  const Capture& capture = writer.capture();
+  const auto failure = std::ranges::find(capture.failures, false, &pb::Failure::skipped);
+  const bool failed = failure != capture.failures.end();
+  if (work.ok()) work = writer.Finish(!failed);
+  if (!work.ok()) {
+    if (capture.measurements.empty()) return work;
+    return {work.code(), absl::StrCat(work.message(), "; what was finished is in ", capture.path)};
+  }
+  RETURN_IF_ERROR(EmitMeasured(capture, format));
+  return failed ? Failed("a part failed: ", failure->reason()) : absl::OkStatus();
+}
+
 }  // namespace fftprof

@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 
 #include "cli/options.h"
+#include "core/capture_writer.h"
 #include "report/analysis.h"
 #include "report/render/text.h"
 
@@ -59,5 +60,9 @@ absl::Status Emit(const Renderers& renderers, const Destination& destination);
 // The same to standard output, for a capture that was just made. Then fails if it lacks counters
 // that were insisted on.
 absl::Status EmitMeasured(const Capture& capture, const std::string& format);
+
+// Finishes and emits the capture of work that went well. Otherwise the error says what was kept.
+// A part that failed is an error too, and one that was skipped is not.
+absl::Status Conclude(absl::Status work, CaptureWriter& writer, const std::string& format);
 
 }  // namespace fftprof

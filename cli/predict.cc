@@ -17,13 +17,6 @@
 namespace fftprof {
 namespace {
 
-// A name that is neither a file nor meant as one is read as a problem or as a GPU.
-bool IsPath(const std::string& name) {
-  std::error_code error;
-  return absl::StrContains(name, '/') || absl::EndsWith(name, ".fftprof") ||
-         (std::filesystem::exists(name, error) && !std::filesystem::is_directory(name, error));
-}
-
 absl::StatusOr<MachineModel> TargetOf(const std::string& name, const Catalogue& catalogue,
                                       const MachineModel* source) {
   if (IsCaptureFile(name) || (IsPath(name) && catalogue.Find(name) == nullptr)) {
@@ -75,14 +68,10 @@ absl::Status PredictOnGpu(const PredictFlags& flags) {
     return BadInput(
         "a prediction is a report and no capture; give -o a name like prediction.html or .csv");
   if (IsPath(*flags.subject)) return PredictFromCapture(flags, catalogue, destination);
-  if (!absl::StrContains(*flags.subject, '-')) {
-    return BadInput("there is no file ", *flags.subject,
-                    ", and it is no problem either; one is written like c2c-f32-1024-b64");
-  }
-  const absl::StatusOr<Problem> problem = ParseProblem(*flags.subject);
-  RETURN_IF_ERROR(WithContext(absl::StrCat("there is no file ", *flags.subject), problem.status()));
+  RETURN_IF_ERROR(ProblemInPlaceOfFile(*flags.subject).status());
+  ASSIGN_OR_RETURN(const Problem problem, ParseProblem(*flags.subject));
   ASSIGN_OR_RETURN(const MachineModel target, TargetOf(*flags.gpu, catalogue, nullptr));
-  return Emit(RenderersOf(Predict(*problem, target)), destination);
+  return Emit(RenderersOf(Predict(problem, target)), destination);
 }
 
 }  // namespace fftprof

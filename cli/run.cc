@@ -16,8 +16,7 @@ absl::Status Measure(const Problem& problem, const pb::Settings& settings,
   ASSIGN_OR_RETURN(Session session, Session::Open(settings, progress.observer()));
   for (pb::Record& record : session.Header(arguments))
     RETURN_IF_ERROR(writer.Append(std::move(record)));
-  RETURN_IF_ERROR(session.Measure(problem, writer));
-  return writer.Finish(writer.capture().failures.empty());
+  return session.Measure(problem, writer);
 }
 
 }  // namespace
@@ -33,15 +32,7 @@ absl::Status Run(const RunFlags& flags, const std::vector<std::string>& argument
   ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer,
                    flags.output ? CaptureWriter::Create(*flags.output)
                                 : CaptureWriter::CreateFresh(Spell(problem)));
-  const Capture& capture = writer->capture();
-  if (absl::Status measured = Measure(problem, settings, arguments, *writer); !measured.ok()) {
-    if (capture.measurements.empty()) return measured;
-    return {measured.code(),
-            absl::StrCat(measured.message(), "; what was finished is in ", capture.path)};
-  }
-  RETURN_IF_ERROR(EmitMeasured(capture, flags.format));
-  if (capture.failures.empty()) return absl::OkStatus();
-  return Failed("a part failed: ", capture.failures.front().reason());
+  return Conclude(Measure(problem, settings, arguments, *writer), *writer, flags.format);
 }
 
 }  // namespace fftprof

@@ -91,6 +91,19 @@ absl::Status AddRecord(pb::Record record, Capture& capture) {
       if (capture.program) return Failed("a second program is described");
       capture.program = std::move(*record.mutable_program());
       break;
+    case pb::Record::kSubject:
+      if (FindMeasurement(capture, record.subject().baseline()) == nullptr)
+        return Failed("a subject of advice comes before its measurement");
+      capture.studies.push_back({std::move(*record.mutable_subject())});
+      break;
+    case pb::Record::kExperiment:
+      if (capture.studies.empty()) return Failed("an experiment comes before its subject");
+      capture.studies.back().experiments.push_back(std::move(*record.mutable_experiment()));
+      break;
+    case pb::Record::kMemoryLimit:
+      if (capture.studies.empty()) return Failed("a memory limit comes before its subject");
+      capture.studies.back().memory = std::move(*record.mutable_memory_limit());
+      break;
     case pb::Record::kEnd:
       capture.complete = true;
       break;
@@ -140,6 +153,16 @@ const pb::Roofs* FindRoofs(const Capture& capture, const pb::Measurement& measur
     if (roofs.backend() == measurement.backend() &&
         roofs.cpu_threads() == measurement.fftw_plan().threads()) {
       return &roofs;
+    }
+  }
+  return nullptr;
+}
+
+const pb::Measurement* FindMeasurement(const Capture& capture, const pb::Variant& variant) {
+  for (const pb::Measurement& measurement : capture.measurements) {
+    if (measurement.backend() == variant.backend() && measurement.problem() == variant.problem() &&
+        !measurement.has_baseline_for()) {
+      return &measurement;
     }
   }
   return nullptr;

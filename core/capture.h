@@ -19,6 +19,13 @@ inline constexpr absl::string_view kCaptureMagic(
     8);
 inline constexpr uint32_t kCaptureVersion = 1;
 
+// A subject of `advise`, and what was tried on it.
+struct Study {
+  pb::Subject subject;
+  std::vector<pb::Experiment> experiments;
+  std::optional<pb::MemoryLimit> memory;  // Written last, so the study is whole if this is there.
+};
+
 // Every record in it has passed Validate (core/validate.h), and each measurement's device is
 // described.
 struct Capture {
@@ -29,6 +36,7 @@ struct Capture {
   std::vector<pb::Roofs> roofs;
   std::vector<pb::Measurement> measurements;
   std::vector<pb::Failure> failures;
+  std::vector<Study> studies;
   std::optional<pb::Program> program;  // In a trace, which has no measurements.
   bool complete = false;               // The end record was seen.
   int64_t whole_bytes = 0;             // Of the file, up to the end of its last whole record.
@@ -49,6 +57,7 @@ const std::string& DeviceName(const Capture& capture, pb::Backend backend);
 
 // Null when absent.
 const pb::Roofs* FindRoofs(const Capture& capture, const pb::Measurement& measurement);
+const pb::Measurement* FindMeasurement(const Capture& capture, const pb::Variant& variant);
 const pb::Timing* FindTiming(const pb::Measurement& measurement, pb::Scenario scenario);
 
 bool Wants(const pb::Settings& settings, pb::Scenario scenario);

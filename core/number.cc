@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -84,6 +85,26 @@ absl::StatusOr<int64_t> ParseCount(absl::string_view text, absl::string_view wha
   if (!value) return error("is too large: it overflows 64 bits");
   if (*value == 0) return error("is zero; it must be at least 1");
   return *value;
+}
+
+absl::StatusOr<int64_t> ParseBytes(absl::string_view text, absl::string_view what) {
+  const std::string lower = absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));
+  absl::string_view rest = lower;
+  const bool in_bytes = absl::ConsumeSuffix(&rest, "b");
+  const bool marked_binary = absl::ConsumeSuffix(&rest, "i");
+  const size_t prefix =
+      rest.empty() ? std::string::npos : absl::string_view("kmgt").find(rest.back());
+  double unit = 1;
+  if (prefix != std::string::npos) {
+    rest.remove_suffix(1);
+    unit = std::pow(in_bytes && !marked_binary ? 1000 : 1024, prefix + 1);
+  }
+  double amount = 0;
+  if (absl::SimpleAtod(rest, &amount) && amount * unit >= 1 && amount * unit <= 1e16 &&
+      (!marked_binary || unit > 1)) {
+    return std::llround(amount * unit);
+  }
+  return BadInput(what, " '", text, "' is no amount of memory; write it like 8GB, 512MiB or 1e9");
 }
 
 absl::StatusOr<Shape> ParseShape(absl::string_view text, absl::string_view what) {

@@ -23,6 +23,9 @@ inline constexpr int64_t kLargestFftwCodelet = 64;
 // `what` names the value in errors.
 absl::StatusOr<int64_t> ParseCount(absl::string_view text, absl::string_view what);
 
+// Reads an amount of memory: `8GB` and `1.5 MB` are decimal, and `8GiB` and `8G` binary.
+absl::StatusOr<int64_t> ParseBytes(absl::string_view text, absl::string_view what);
+
 // Reads one to three counts joined by `x`.
 absl::StatusOr<Shape> ParseShape(absl::string_view text, absl::string_view what);
 

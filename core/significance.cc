@@ -63,6 +63,19 @@ std::optional<double> ChanceOfExcess(std::vector<double> lower, std::vector<doub
                      static_cast<int>(freedom + 1e-9));
 }
 
+Interval TrimmedMeanInterval(std::vector<double> samples) {
+  const TrimmedMean trimmed = Trim(std::move(samples));
+  // The quantile lies between that of the normal distribution and that of one degree of freedom.
+  double below = 1.9;
+  double above = 12.8;
+  while (above - below > 1e-4) {
+    const double t = (below + above) / 2;
+    (StudentTail(t, static_cast<int>(trimmed.kept) - 1) > 0.025 ? below : above) = t;
+  }
+  const double reach = above * std::sqrt(trimmed.squared_error);
+  return {trimmed.mean - reach, trimmed.mean, trimmed.mean + reach};
+}
+
 std::vector<double> AdjustForMany(std::vector<double> p_values) {
   std::vector<size_t> order(p_values.size());
   std::iota(order.begin(), order.end(), 0);

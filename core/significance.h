@@ -14,6 +14,15 @@ double StudentTail(double t, int degrees_of_freedom);
 // p-value on the five samples that a long call gets. Empty with fewer than three in either set.
 std::optional<double> ChanceOfExcess(std::vector<double> lower, std::vector<double> upper);
 
+struct Interval {
+  double low = 0;
+  double value = 0;
+  double high = 0;
+};
+
+// The mean of at least two samples, trimmed as above, with its 95% confidence interval.
+Interval TrimmedMeanInterval(std::vector<double> samples);
+
 // Holm's correction. Of adjusted values under a level, the chance that any is a false alarm is at
 // most that level, however the tests depend on each other.
 std::vector<double> AdjustForMany(std::vector<double> p_values);

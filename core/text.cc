@@ -77,6 +77,10 @@ std::string FormatRatio(double ratio) {
   return absl::StrFormat("%.*fx", decimals, ratio);
 }
 
+std::string FormatSpeedup(double ratio) {
+  return ratio >= 0.1 && ratio < 10 ? absl::StrFormat("%.2fx", ratio) : FormatRatio(ratio);
+}
+
 std::string FormatCount(int64_t count, absl::string_view noun) {
   const char* plural = absl::EndsWith(noun, "s") ? "es" : "s";
   return absl::StrCat(count, " ", noun, count == 1 ? "" : plural);

@@ -31,6 +31,8 @@ std::string FormatPercent(double share);
 // `0.015x`, `1.5x`, `47x`.
 std::string FormatRatio(double ratio);
 
+// `1.37x`: two decimals where ratios near 1 must be told apart.
+std::string FormatSpeedup(double ratio);
 // `1 kernel`, `2 kernels`.
 std::string FormatCount(int64_t count, absl::string_view noun);
 

@@ -190,12 +190,54 @@ absl::Status ValidateProgram(const pb::Program& program) {
       "totals of a program");
 }
 
+absl::Status ValidateVariant(const pb::Variant& variant) {
+  ASSIGN_OR_RETURN(const Problem problem, ParseProblem(variant.problem()));
+  return Require((!variant.has_batch_per_call() ||
+                  (variant.batch_per_call() > 0 && variant.batch_per_call() <= problem.batch)) &&
+                     AreAmounts(variant.cpu_threads()),
+                 "way to run a batch");
+}
+
+absl::Status ValidateSubject(const pb::Subject& subject) {
+  RETURN_IF_ERROR(ParseProblem(subject.problem()).status());
+  RETURN_IF_ERROR(ValidateVariant(subject.baseline()));
+  return Require(AreAmounts(subject.traced_calls(), subject.traced_us()), "totals of a subject");
+}
+
+absl::Status ValidateExperiment(const pb::Experiment& experiment) {
+  RETURN_IF_ERROR(ValidateVariant(experiment.candidate()));
+  const auto is_change = [](const pb::Change& change) {
+    return AreAmounts(change.count()) && change.shape_size() <= kMaxRank &&
+           Each(change.shape(), [](int64_t length) { return IsPositive(length); });
+  };
+  const auto is_footprint = [](const pb::Footprint* it) {
+    return AreAmounts(it->memory_bytes(), it->pinned_bytes(), it->output_error());
+  };
+  const auto is_bout = [](const pb::Bout& bout) {
+    return AreSamples(bout.baseline_us()) && AreSamples(bout.candidate_us()) &&
+           bout.baseline_us_size() == bout.candidate_us_size() && bout.baseline_us_size() > 1;
+  };
+  return Require(
+      !experiment.changes().empty() && Each(experiment.changes(), is_change) &&
+          Each(std::array{&experiment.baseline_footprint(), &experiment.candidate_footprint()},
+               is_footprint) &&
+          Each(experiment.bouts(), is_bout),
+      "figures in an experiment");
+}
+
 }  // namespace
 
 absl::Status Validate(const pb::Record& record) {
   if (record.has_measurement()) return ValidateMeasurement(record.measurement());
   if (record.has_roofs()) return Require(AreValidRoofs(record.roofs()), "roofs");
   if (record.has_program()) return ValidateProgram(record.program());
+  if (record.has_subject()) return ValidateSubject(record.subject());
+  if (record.has_experiment()) return ValidateExperiment(record.experiment());
+  if (const pb::MemoryLimit& limit = record.memory_limit(); record.has_memory_limit()) {
+    return Require(AreAmounts(limit.limit_bytes(), limit.largest_batch(), limit.data_bytes(),
+                              limit.work_area_bytes()),
+                   "memory limit");
+  }
   const pb::Cpu& cpu = record.cpu();
   return Require(
       IsValidGpu(record.gpu()) &&

@@ -3,10 +3,12 @@ target_link_libraries(worker_proto PUBLIC capture_proto)
 
 add_library(profiler STATIC
   activity.cc alias_plan.cc backend_link.cc checkup.cc cpu_budget.cc jit_cache.cc memory_fit.cc
-  nvml.cc roof_cache.cc sampler.cc session.cc sweep.cc worker_process.cc worker_server.cc)
+  nvml.cc roof_cache.cc sampler.cc session.cc sweep.cc turn.cc worker_process.cc
+  worker_server.cc)
 target_link_libraries(profiler PUBLIC workloads worker_proto ${CMAKE_DL_LIBS})
 
-add_library(profiler_fftw STATIC fftw/fftw_profiler.cc fftw/fftw_timing.cc)
+add_library(profiler_fftw STATIC
+  fftw/fftw_planning.cc fftw/fftw_profiler.cc fftw/fftw_rig.cc fftw/fftw_timing.cc)
 target_link_libraries(profiler_fftw PUBLIC profiler workloads_fftw)
 add_executable(fftprof-worker-fftw fftw/main.cc)
 target_link_libraries(fftprof-worker-fftw PRIVATE profiler_fftw)

@@ -29,12 +29,14 @@ class BackendLink {
   // From the cache unless `recalibrate`, else measured and cached. `threads` is 0 for a GPU.
   absl::StatusOr<pb::Roofs> Roofs(int threads, bool recalibrate);
 
+  // Any request. An error other than bad input ends the worker, and what it had set up.
+  absl::StatusOr<pb::Reply> Call(const pb::Request& request,
+                                 std::optional<double> deadline_s = std::nullopt);
+
  private:
   BackendLink(pb::Backend backend, int device, Observer observer)
       : backend_(backend), device_index_(device), observer_(std::move(observer)) {}
   absl::Status Start();
-  absl::StatusOr<pb::Reply> Call(const pb::Request& request,
-                                 std::optional<double> deadline_s = std::nullopt);
 
   pb::Backend backend_;
   int device_index_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/problem_edits.h"
 #include "core/spelling.h"
 #include "core/status.h"
 #include "core/text.h"
@@ -54,6 +55,31 @@ pb::MemoryFit FitOnHost(const Problem& problem, HostUse use, int64_t available_b
                                 return needed(trial) <= available_bytes - available_bytes / 20;
                               }));
   return fit;
+}
+
+pb::MemoryLimit LargestWithin(
+    const Problem& problem, int64_t limit_bytes,
+    absl::FunctionRef<absl::StatusOr<int64_t>(const Problem&)> work_bytes) {
+  pb::MemoryLimit limit;
+  limit.set_limit_bytes(limit_bytes);
+  limit.set_largest_batch(0);
+  // Keeps the figures of the last batch that fits, which in a bisection is the largest.
+  const auto fits = [&](const Problem& trial) {
+    const absl::StatusOr<Problem> sized = WithBatch(problem, trial.batch);
+    if (!sized.ok() || (trial.batch > 1 && DataBytes(*sized) > limit_bytes)) return false;
+    const absl::StatusOr<int64_t> work = work_bytes(*sized);
+    const bool within = work.ok() && DataBytes(*sized) + *work <= limit_bytes;
+    if (within || trial.batch == 1) {
+      limit.set_data_bytes(DataBytes(*sized));
+      if (work.ok()) limit.set_work_area_bytes(*work);
+    }
+    return within;
+  };
+  Problem most = problem;
+  most.batch = 1;
+  most.batch = std::max<int64_t>(1, limit_bytes / UsedBytes(most, Side::kOutput));
+  limit.set_largest_batch(LargestBatch(most, fits));
+  return limit;
 }
 
 absl::Status CheckFits(const Problem& problem, const std::optional<pb::MemoryFit>& device,

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include <absl/status/status.h>
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
 
 #include "core/problem.h"
 #include "profiler/worker.pb.h"
@@ -21,6 +22,12 @@ struct HostUse {
 };
 
 pb::MemoryFit FitOnHost(const Problem& problem, HostUse use, int64_t available_bytes);
+
+// The largest batch, the problem's own or not, whose buffers and work area take at most the limit.
+// A batch whose work area is unknown does not fit.
+pb::MemoryLimit LargestWithin(
+    const Problem& problem, int64_t limit_bytes,
+    absl::FunctionRef<absl::StatusOr<int64_t>(const Problem&)> work_bytes);
 
 // The error for the tighter of the fits, so that the batch it names suits both; OK if both hold.
 absl::Status CheckFits(const Problem& problem, const std::optional<pb::MemoryFit>& device,

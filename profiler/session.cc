@@ -124,13 +124,14 @@ std::vector<pb::Record> Session::Header(const std::vector<std::string>& argument
 
 // Asking the GPU makes cuFFT plan, which would spoil a first call. So it is asked only once the
 // problem is known not to fit somewhere.
-absl::Status Session::CheckMemory(const Problem& problem, bool ask_gpu) {
+absl::Status Session::CheckMemory(const Problem& problem, const pb::Settings& settings,
+                                  bool ask_gpu) {
   std::optional<pb::MemoryFit> host;
   if (const std::optional<int64_t> available = AvailableHostBytes()) {
     // A baseline under a budget shrinks, or fails alone.
     host = FitOnHost(problem,
-                     {.round_trips = gpu_ && WantsRoundTrips(settings_),
-                      .fftw = cpu_ && !(gpu_ && settings_.has_cpu_budget_s())},
+                     {.round_trips = gpu_ && WantsRoundTrips(settings),
+                      .fftw = !gpu_ || (settings.cpu_baseline() && !settings.has_cpu_budget_s())},
                      *available);
   }
   std::optional<pb::MemoryFit> device;
@@ -141,12 +142,13 @@ absl::Status Session::CheckMemory(const Problem& problem, bool ask_gpu) {
 }
 
 absl::Status Session::AddRoofs(const pb::Measurement& measurement, CaptureWriter& writer) {
-  std::optional<BackendLink>& link = measurement.backend() == pb::BACKEND_CUFFT ? gpu_ : cpu_;
-  if (!link || FindRoofs(writer.capture(), measurement) != nullptr) return absl::OkStatus();
+  BackendLink* const owner = link(measurement.backend());
+  if (owner == nullptr || FindRoofs(writer.capture(), measurement) != nullptr)
+    return absl::OkStatus();
   absl::StatusOr<pb::Roofs> roofs =
-      link->Roofs(measurement.fftw_plan().threads(), settings_.recalibrate());
+      owner->Roofs(measurement.fftw_plan().threads(), settings_.recalibrate());
   if (!roofs.ok()) {
-    return RecordFailure(link->backend(), measurement.problem(),
+    return RecordFailure(owner->backend(), measurement.problem(),
                          WithContext("measuring the roofs", roofs.status()), writer);
   }
   pb::Record record;
@@ -192,17 +194,27 @@ absl::Status Session::MeasureBaseline(const Problem& problem, CaptureWriter& wri
   return Record(*std::move(baseline), writer);
 }
 
-absl::Status Session::Measure(const Problem& problem, CaptureWriter& writer) {
+BackendLink* Session::link(pb::Backend backend) {
+  std::optional<BackendLink>& chosen = backend == pb::BACKEND_CUFFT ? gpu_ : cpu_;
+  return chosen ? &*chosen : nullptr;
+}
+
+absl::Status Session::MeasureAlone(const Problem& problem, const pb::Settings& settings,
+                                   CaptureWriter& writer) {
   if (!gpu_ && IsHalf(problem.precision)) {
     return BadInput(Spell(problem.precision), " needs cuFFT, since FFTW has only f32 and f64",
                     no_gpu_reason_.empty() ? "" : ", but ", no_gpu_reason_);
   }
-  RETURN_IF_ERROR(CheckMemory(problem, false));
-  BackendLink& link = gpu_ ? *gpu_ : *cpu_;
-  absl::StatusOr<pb::Measurement> measurement = link.Measure(problem, settings_);
-  if (absl::IsResourceExhausted(measurement.status())) RETURN_IF_ERROR(CheckMemory(problem, true));
+  RETURN_IF_ERROR(CheckMemory(problem, settings, false));
+  absl::StatusOr<pb::Measurement> measurement = link(backend())->Measure(problem, settings);
+  if (absl::IsResourceExhausted(measurement.status()))
+    RETURN_IF_ERROR(CheckMemory(problem, settings, true));
   RETURN_IF_ERROR(measurement.status());
-  RETURN_IF_ERROR(Record(*std::move(measurement), writer));
+  return Record(*std::move(measurement), writer);
+}
+
+absl::Status Session::Measure(const Problem& problem, CaptureWriter& writer) {
+  RETURN_IF_ERROR(MeasureAlone(problem, settings_, writer));
   return has_baseline() ? MeasureBaseline(problem, writer) : absl::OkStatus();
 }
 

@@ -27,19 +27,26 @@ class Session {
   // recorded here, and the rest stands.
   absl::Status Measure(const Problem& problem, CaptureWriter& writer);
 
+  // Measure with other settings for the worker, and without the baseline.
+  absl::Status MeasureAlone(const Problem& problem, const pb::Settings& settings,
+                            CaptureWriter& writer);
+
   // The last step of Measure alone. Under a budget it may run a smaller batch, or be skipped.
   absl::Status MeasureBaseline(const Problem& problem, CaptureWriter& writer);
 
   // For a capture that was cut between a measurement and its roofs.
   absl::Status AddMissingRoofs(CaptureWriter& writer);
 
+  // Null for one that is not in use.
+  BackendLink* link(pb::Backend backend);
+  const std::string& no_gpu_reason() const { return no_gpu_reason_; }
   bool has_baseline() const { return gpu_ && cpu_; }
   pb::Backend backend() const { return gpu_ ? pb::BACKEND_CUFFT : pb::BACKEND_FFTW; }
 
  private:
   Session() = default;
   absl::Status OpenGpu(const Observer& observer);
-  absl::Status CheckMemory(const Problem& problem, bool ask_gpu);
+  absl::Status CheckMemory(const Problem& problem, const pb::Settings& settings, bool ask_gpu);
   absl::Status Record(pb::Measurement measurement, CaptureWriter& writer);
   absl::Status AddRoofs(const pb::Measurement& measurement, CaptureWriter& writer);
 

@@ -4,11 +4,13 @@
 
 #include <csignal>
 #include <iostream>
+#include <map>
 
 #include "core/files.h"
 #include "core/frame.h"
 #include "core/spelling.h"
 #include "core/status.h"
+#include "profiler/turn.h"
 
 namespace fftprof {
 namespace {
@@ -23,7 +25,26 @@ void SendStep(const char* step) {
   Send(reply).IgnoreError();
 }
 
-absl::Status Answer(Profiler& profiler, const pb::Request& request, pb::Reply& reply) {
+using Slots = std::map<int, std::unique_ptr<Rig>>;
+
+absl::StatusOr<pb::Staged> Stage(Profiler& profiler, const pb::Staging& staging, Slots& slots) {
+  slots.erase(staging.slot());
+  pb::Staged staged;
+  if (!staging.has_variant()) return staged;
+  RETURN_IF_ERROR(ParseProblem(staging.variant().problem()).status());
+  ASSIGN_OR_RETURN(std::unique_ptr<Rig> rig, profiler.Build(staging));
+  // The first run pays for loading kernels, and starts from an output that fails the check.
+  RETURN_IF_ERROR(rig->Run().status());
+  ASSIGN_OR_RETURN(const double error, rig->Check());
+  *staged.mutable_footprint() = rig->footprint();
+  staged.mutable_footprint()->set_output_error(error);
+  staged.set_destroys_input(rig->destroys_input());
+  slots[staging.slot()] = std::move(rig);
+  return staged;
+}
+
+absl::Status Answer(Profiler& profiler, Slots& slots, const pb::Request& request,
+                    pb::Reply& reply) {
   if (request.has_open_device()) {
     ASSIGN_OR_RETURN(*reply.mutable_record(), profiler.Open(request.open_device()));
   } else if (request.has_calibrate_threads()) {
@@ -33,6 +54,19 @@ absl::Status Answer(Profiler& profiler, const pb::Request& request, pb::Reply& r
     ASSIGN_OR_RETURN(const Problem problem, ParseProblem(request.measure().problem()));
     ASSIGN_OR_RETURN(*reply.mutable_record()->mutable_measurement(),
                      profiler.Measure(problem, request.measure().settings(), SendStep));
+  } else if (request.has_stage()) {
+    ASSIGN_OR_RETURN(*reply.mutable_staged(), Stage(profiler, request.stage(), slots));
+  } else if (request.has_turn()) {
+    const auto slot = slots.find(request.turn().slot());
+    if (slot == slots.end()) return Failed("nothing is set up to run");
+    ASSIGN_OR_RETURN(const double turn_us, TakeTurn(*slot->second, request.turn().restore_input()));
+    reply.set_turn_us(turn_us);
+  } else if (const pb::LimitQuery& query = request.fit_limit(); request.has_fit_limit()) {
+    ASSIGN_OR_RETURN(const Problem problem, ParseProblem(query.problem()));
+    ASSIGN_OR_RETURN(
+        *reply.mutable_record()->mutable_memory_limit(),
+        profiler.FitLimit(
+            problem, query.has_limit_bytes() ? std::optional(query.limit_bytes()) : std::nullopt));
   } else {
     ASSIGN_OR_RETURN(const Problem problem, ParseProblem(request.fit_problem()));
     ASSIGN_OR_RETURN(*reply.mutable_fit(), profiler.Fit(problem));
@@ -50,6 +84,7 @@ int Serve(Profiler& profiler) {
   // fftprof decides what Ctrl-C means, and no worker may outlive it holding a GPU.
   std::signal(SIGINT, SIG_IGN);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  Slots slots;
   while (true) {
     const absl::StatusOr<std::optional<std::string>> frame = ReadFrame(kWorkerSocket);
     if (frame.ok() && !frame->has_value()) return 0;
@@ -59,7 +94,7 @@ int Serve(Profiler& profiler) {
       return 2;
     }
     pb::Reply reply;
-    if (const absl::Status status = Answer(profiler, request, reply); !status.ok()) {
+    if (const absl::Status status = Answer(profiler, slots, request, reply); !status.ok()) {
       reply.mutable_error()->set_code(static_cast<int>(status.code()));
       reply.mutable_error()->set_message(Message(status));
     }

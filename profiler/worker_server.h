@@ -1,11 +1,15 @@
 // The worker's side of the protocol in worker.proto.
 #pragma once
 
+#include <memory>
+#include <optional>
+
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
 #include "core/problem.h"
 #include "profiler/worker.pb.h"
+#include "workloads/rig.h"
 
 namespace fftprof {
 
@@ -24,6 +28,10 @@ class Profiler {
   virtual absl::StatusOr<pb::Measurement> Measure(const Problem& problem,
                                                   const pb::Settings& settings,
                                                   StepReporter report) = 0;
+  virtual absl::StatusOr<std::unique_ptr<Rig>> Build(const pb::Staging& staging) = 0;
+  // Without a limit, in the memory that is free.
+  virtual absl::StatusOr<pb::MemoryLimit> FitLimit(const Problem& problem,
+                                                   std::optional<int64_t> limit_bytes) = 0;
   // How the problem fits the device's own memory.
   virtual absl::StatusOr<pb::MemoryFit> Fit(const Problem& problem);
 };

@@ -6,6 +6,7 @@ endforeach()
 configure_file(assets.h.in ${PROJECT_BINARY_DIR}/generated/report/assets.h @ONLY)
 
 add_library(analysis STATIC
+  advice/advice.cc advice/changes.cc advice/speedup.cc
   analysis.cc awkward_size.cc cpu_comparison.cc fftw_limits.cc findings.cc gpu_kernel_limits.cc
   headroom.cc imported_limits.cc kernel_limits.cc kernel_names.cc peaks.cc regimes.cc result.cc
   series.cc time_breakdown.cc traffic.cc verdict.cc warnings.cc
@@ -21,7 +22,7 @@ target_link_libraries(across_devices PUBLIC analysis)
 
 add_library(charts STATIC
   charts/bars.cc charts/bound_map.cc charts/canvas.cc charts/comparison_charts.cc charts/curves.cc
-  charts/plot.cc charts/roofline.cc charts/timeline.cc render/markup.cc)
+  charts/plot.cc charts/roofline.cc charts/speedups.cc charts/timeline.cc render/markup.cc)
 target_link_libraries(charts PUBLIC across_devices)
 
 add_library(report STATIC
@@ -33,4 +34,8 @@ add_library(report STATIC
   render/phrases.cc render/table_builder.cc render/tables.cc render/terminal.cc render/text.cc
   render/trace/comparison_report.cc render/trace/phrases.cc render/trace/trace_data.cc
   render/trace/trace_document.cc)
+target_sources(report PRIVATE
+  render/advice/advice_data.cc render/advice/advice_document.cc render/advice/conclusions.cc
+  render/advice/phrases.cc render/advice/plan_code.cc render/advice/python_recipes.cc
+  render/advice/recipes.cc)
 target_link_libraries(report PUBLIC charts PRIVATE nlohmann_json::nlohmann_json)

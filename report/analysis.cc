@@ -1,5 +1,6 @@
 #include "report/analysis.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -89,8 +90,19 @@ Analysis::Analysis(std::vector<Capture> captures) : captures_(std::move(captures
       warn(WarningsAbout(results_.back()));
     }
   }
+  for (const Capture& capture : captures_) {
+    for (const Study& study : capture.studies) {
+      advice_.push_back(Advise(study, ResultOf(capture, study.subject.baseline())));
+      warn(WarningsAbout(advice_.back()));
+    }
+  }
   if (const std::optional<std::string> noise = NoiseWarning(Pointers(results_))) warn({*noise});
   devices_ = GroupResults(results_);
+}
+
+const ProblemResult& Analysis::ResultOf(const Capture& capture, const pb::Variant& variant) const {
+  return *std::ranges::find(results_, FindMeasurement(capture, variant),
+                            &ProblemResult::measurement);
 }
 
 size_t Analysis::problem_count() const {

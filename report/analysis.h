@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/capture.h"
+#include "report/advice/advice.h"
 #include "report/series.h"
 #include "report/trace/result.h"
 
@@ -24,6 +25,8 @@ class Analysis {
   // One for each measurement, CPU baselines included, in the captures' order.
   const std::vector<ProblemResult>& results() const { return results_; }
 
+  // The capture must be one of these, and have measured the variant's problem.
+  const ProblemResult& ResultOf(const Capture& capture, const pb::Variant& variant) const;
   // The results without baselines, grouped for comparison, and how many they are.
   const std::vector<DeviceResults>& devices() const { return devices_; }
   size_t problem_count() const;
@@ -31,6 +34,8 @@ class Analysis {
   // One for each capture of a traced program.
   const std::vector<TraceResult>& traces() const { return traces_; }
 
+  // One for each subject of `advise`.
+  const std::vector<Advice>& advice() const { return advice_; }
   // Each only once.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -39,6 +44,7 @@ class Analysis {
   std::vector<ProblemResult> results_;
   std::vector<DeviceResults> devices_;
   std::vector<TraceResult> traces_;
+  std::vector<Advice> advice_;
   std::vector<std::string> warnings_;
 };
 

@@ -111,6 +111,19 @@ inline constexpr double kNoisy = 0.10;
 inline constexpr double kTie = 1.10;
 inline constexpr double kEstimatedPlanHandicap = 2;
 
+// Advice recommends a change if all of its speed-up's interval lies above the first figure. Below
+// the second, that must hold in two bouts on separate buffers.
+inline constexpr double kWorthwhileGain = 1.05;
+inline constexpr double kEvidentGain = 1.25;
+// An interval that reaches from no gain to beyond this settles nothing.
+inline constexpr double kPossibleGain = 1.15;
+// A batch has reached the roof when a transform takes at most this much of its best time.
+inline constexpr double kNearBestBatch = 1.10;
+// Share of a call from which fixed cost is worth experiments, and from which copies leave nothing
+// for experiments on the kernels.
+inline constexpr double kFixedCostMatters = 0.10;
+inline constexpr double kCopiesDominate = 0.95;
+
 // Comparisons go by natural logarithms of ratios. Two ratios this close are alike.
 inline constexpr double kLikeRatios = 0.04;
 // A speed-up follows the ratio of bandwidth or of compute when it lies within this share of the way

@@ -5,6 +5,7 @@
 
 #include "core/conditions.h"
 #include "core/names.h"
+#include "core/spelling.h"
 #include "core/text.h"
 #include "report/thresholds.h"
 
@@ -98,6 +99,28 @@ std::vector<std::string> WarningsAbout(const ProblemResult& result) {
     warnings.push_back(absl::StrCat(result.name(), ": CUPTI lost or could not attribute ",
                                     FormatCount(missing, "record"),
                                     ", so kernel counts may be too low."));
+  }
+  return warnings;
+}
+
+std::vector<std::string> WarningsAbout(const Advice& advice) {
+  std::vector<std::string> warnings;
+  const pb::Subject& subject = advice.study->subject;
+  if (subject.has_device() && subject.device() != advice.measured->device()) {
+    warnings.push_back(absl::StrCat("The capture is from ", subject.device(),
+                                    ", but the experiments ran on ", advice.measured->device(),
+                                    ", and their results hold only there."));
+  }
+  for (const Trial& trial : advice.trials) {
+    if (trial.ruling == Ruling::kFailed) {
+      warnings.push_back(absl::StrCat("The experiment ", trial.name(), " on ", subject.problem(),
+                                      " failed: ", trial.record->detail(), "."));
+    }
+    if (trial.rank > 0 && trial.overflows()) {
+      warnings.push_back(absl::StrCat(
+          "f16 would overflow in ", Spell(trial.problem), " on a mean or a tone above ",
+          FormatNumber(*trial.largest_amplitude), ". Scale the input down first, or use bf16."));
+    }
   }
   return warnings;
 }

@@ -4,12 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "report/advice/advice.h"
 #include "report/series.h"
 
 namespace fftprof {
 
 std::vector<std::string> WarningsAbout(const Capture& capture);
 std::vector<std::string> WarningsAbout(const ProblemResult& result);
+std::vector<std::string> WarningsAbout(const Advice& advice);
 
 std::optional<std::string> DisturbanceWarning(const pb::Roofs& roofs);
 

@@ -9,7 +9,8 @@ add_library(fake_nvml MODULE support/fake_nvml.cc)
 add_executable(fake_gpu_worker support/fake_gpu_worker.cc)
 target_link_libraries(fake_gpu_worker PRIVATE profiler)
 
-add_library(test_support STATIC support/checks.cc support/fixtures.cc support/shell.cc)
+add_library(test_support STATIC support/checks.cc support/fixtures.cc support/shell.cc
+  support/variants.cc)
 target_compile_definitions(test_support PUBLIC
   FFTPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FFTPROF_BINARY_DIR="${PROJECT_BINARY_DIR}"
   FFTPROF_CMAKE="${CMAKE_COMMAND}" FFTPROF_FAKE_NVML="$<TARGET_FILE:fake_nvml>"
@@ -45,14 +46,17 @@ fftprof_test(trace_tests
   trace/analysis_test.cc trace/collector_test.cc trace/command_test.cc trace/formats_test.cc
   trace/tracer_test.cc
   LIBRARIES collector nlohmann_json::nlohmann_json)
-fftprof_test(gpu_tests gpu/gpu_test.cc gpu/trace_test.cc PROPERTIES RUN_SERIAL ON)
+fftprof_test(gpu_tests gpu/advise_test.cc gpu/gpu_test.cc gpu/trace_test.cc
+  LIBRARIES advisor PROPERTIES RUN_SERIAL ON)
 install(TARGETS gpu_tests DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
 if(FFTPROF_HAVE_CUDA)
-  fftprof_test(aliasing_tests gpu/aliasing_test.cc LIBRARIES profiler_cuda PROPERTIES RUN_SERIAL ON)
+  fftprof_test(in_process_gpu_tests gpu/aliasing_test.cc gpu/repack_test.cc
+    LIBRARIES profiler_cuda PROPERTIES RUN_SERIAL ON)
   add_executable(known_counts gpu/known_counts.cc)
   target_link_libraries(known_counts PRIVATE CUDA::cufft CUDA::cudart_static)
   add_dependencies(gpu_tests known_counts)
   add_subdirectory(fake_cuda)
   add_dependencies(trace_tests traced_program)
-  install(TARGETS aliasing_tests known_counts DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
+  install(TARGETS in_process_gpu_tests known_counts
+    DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
 endif()

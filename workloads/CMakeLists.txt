@@ -8,13 +8,13 @@ add_library(workloads_fftw STATIC fftw/plan.cc)
 target_link_libraries(workloads_fftw PUBLIC workloads PRIVATE fftw)
 
 if(FFTPROF_HAVE_CUDA)
-  add_library(kernels STATIC cuda/roof_kernels.cu cuda/signal_kernels.cu)
+  add_library(kernels STATIC cuda/repack_kernels.cu cuda/roof_kernels.cu cuda/signal_kernels.cu)
   set_target_properties(kernels PROPERTIES CUDA_RUNTIME_LIBRARY None)
   target_link_libraries(kernels PUBLIC CUDA::cudart_static)
 
   add_library(workloads_cuda STATIC
-    cuda/aliased_buffer.cc cuda/cufft_plan.cc cuda/cufft_workload.cc cuda/device.cc cuda/device_check.cc
-    cuda/gpu_roofs.cc cuda/loop.cc cuda/round_trip.cc
-    cuda/runtime.cc)
+    cuda/aliased_buffer.cc cuda/cufft_plan.cc cuda/cufft_rig.cc cuda/cufft_workload.cc
+    cuda/device.cc cuda/device_check.cc cuda/gpu_roofs.cc cuda/loop.cc cuda/round_trip.cc
+    cuda/runtime.cc cuda/streams.cc)
   target_link_libraries(workloads_cuda PUBLIC workloads kernels CUDA::cufft ${CMAKE_DL_LIBS})
 endif()

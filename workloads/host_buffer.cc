@@ -11,6 +11,7 @@ namespace fftprof {
 absl::StatusOr<HostBuffer> HostBuffer::Allocate(int64_t bytes) {
   constexpr int64_t kPage = 4096;
   HostBuffer buffer;
+  if (bytes == 0) return buffer;
   buffer.data_.reset(
       static_cast<std::byte*>(std::aligned_alloc(kPage, (bytes + kPage - 1) / kPage * kPage)));
   if (!buffer.data_) {

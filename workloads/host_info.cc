@@ -15,6 +15,7 @@
 #include <absl/strings/strip.h>
 
 #include "core/files.h"
+#include "core/text.h"
 
 namespace fftprof {
 namespace {
@@ -140,6 +141,14 @@ std::optional<int64_t> AvailableHostBytes(const fs::path& root) {
     Tighten(available, static_cast<int64_t>(address_space.rlim_cur));
   }
   return available;
+}
+
+absl::Status CheckHostRoom(int64_t bytes) {
+  const std::optional<int64_t> available = AvailableHostBytes();
+  if (!available || bytes <= *available - *available / 10) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat("it needs ", FormatBytes(bytes),
+                                                   " of host memory, and ", FormatBytes(*available),
+                                                   " are available"));
 }
 
 int UsableCpus() {

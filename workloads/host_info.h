@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include <absl/status/status.h>
+
 #include "core/capture.pb.h"
 
 namespace fftprof {
@@ -18,6 +20,10 @@ std::optional<double> CgroupCpuLimit(const std::filesystem::path& root = "/");
 
 // Free and reclaimable memory, within the control groups' limits and `ulimit -v`.
 std::optional<int64_t> AvailableHostBytes(const std::filesystem::path& root = "/");
+
+// ResourceExhausted unless that much more memory can be filled, with a margin. An allocation alone
+// would succeed, and the process be killed later.
+absl::Status CheckHostRoom(int64_t bytes);
 
 // CPUs in the affinity mask, within the quota.
 int UsableCpus();

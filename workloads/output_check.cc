@@ -58,6 +58,12 @@ double Amplitude(const Problem& problem) {
 
 }  // namespace
 
+StridedArray StridedArrayOf(const Problem& problem, Side side) {
+  const Layout& layout = problem.layout(side);
+  return {ToAxes(SideShape(problem, side), 1), ToAxes(Pitches(layout), 0), layout.dist,
+          problem.batch, static_cast<int>(ElementBytes(problem, side))};
+}
+
 Signal MakeSignal(const Problem& problem) {
   const bool half_spectrum = problem.type == TransformType::kC2R;
   return {.logical = ToAxes(problem.shape, 1),

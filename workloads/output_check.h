@@ -12,6 +12,8 @@
 
 namespace fftprof {
 
+StridedArray StridedArrayOf(const Problem& problem, Side side);
+
 Signal MakeSignal(const Problem& problem);
 
 // The first output element, the last, and others scattered between them.

@@ -34,6 +34,15 @@ struct Bin {
   Axes at;
 };
 
+// One side of a batch, counted in its elements.
+struct StridedArray {
+  Axes shape;
+  Axes pitch;
+  int64_t dist;
+  int64_t batch;
+  int element_bytes;
+};
+
 struct Signal {
   Axes logical;
   Axes stored;  // The input's elements: z is n/2 + 1 for a half spectrum.

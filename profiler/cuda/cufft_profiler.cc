@@ -13,6 +13,8 @@
 #include "profiler/cuda/activity_tracer.h"
 #include "profiler/cuda/nvtx.h"
 #include "profiler/jit_cache.h"
+#include "profiler/memory_fit.h"
+#include "workloads/cuda/cufft_rig.h"
 #include "workloads/cuda/device.h"
 #include "workloads/cuda/device_check.h"
 #include "workloads/cuda/gpu_roofs.h"
@@ -26,6 +28,9 @@ namespace {
 constexpr SamplingRule kResidentRule{.budget_s = 0.1, .least_count = 5};
 // Copies are at the host's mercy, and their medians settle slowly.
 constexpr SamplingRule kRoundTripRule{.uncertainty = 0.02};
+
+// Room for cuFFT's tables, CUPTI's buffers and the rounding of allocations.
+constexpr int64_t kReserveBytes = int64_t{256} << 20;
 
 // Runs one phase of the first call in an NVTX range, and adds its time.
 template <typename Work>
@@ -222,9 +227,21 @@ absl::StatusOr<pb::Measurement> CufftProfiler::Measure(const Problem& problem,
   return measurement;
 }
 
+absl::StatusOr<std::unique_ptr<Rig>> CufftProfiler::Build(const pb::Staging& staging) {
+  has_planned_ = true;
+  return MakeCufftRig(staging.variant());
+}
+
+absl::StatusOr<pb::MemoryLimit> CufftProfiler::FitLimit(const Problem& problem,
+                                                        std::optional<int64_t> limit_bytes) {
+  has_planned_ = true;
+  ASSIGN_OR_RETURN(const int64_t free_bytes, FreeDeviceBytes());
+  return LargestWithin(problem,
+                       limit_bytes.value_or(std::max<int64_t>(0, free_bytes - kReserveBytes)),
+                       CufftPlan::QueryWorkBytes);
+}
+
 absl::StatusOr<pb::MemoryFit> CufftProfiler::Fit(const Problem& problem) {
-  // Room for cuFFT's tables, CUPTI's buffers and the rounding of allocations.
-  constexpr int64_t kReserveBytes = int64_t{256} << 20;
   ASSIGN_OR_RETURN(const int64_t free_bytes, FreeDeviceBytes());
   const auto needed = [](const Problem& trial) {
     // cuFFT may refuse to size what it could never run; one copy of the input is then typical.

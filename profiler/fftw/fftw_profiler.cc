@@ -11,7 +11,11 @@
 #include "core/statistics.h"
 #include "core/status.h"
 #include "core/stopwatch.h"
+#include "core/variant.h"
+#include "profiler/fftw/fftw_planning.h"
+#include "profiler/fftw/fftw_rig.h"
 #include "profiler/fftw/fftw_timing.h"
+#include "profiler/memory_fit.h"
 #include "workloads/cpu_roofs.h"
 #include "workloads/host_info.h"
 
@@ -19,33 +23,6 @@ namespace fftprof {
 namespace {
 
 constexpr SamplingRule kRule{.budget_s = 0.25, .uncertainty = 0.01};
-
-struct BestPlan {
-  FftwPlan plan;
-  pb::FftwPlan description;
-  double plan_us;
-  bool from_wisdom;
-};
-
-// Overwrites the buffers.
-absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, HostData& data, int threads,
-                                    double limit_s) {
-  const auto make = [&](Planning planning) {
-    return FftwPlan::Create(problem, data.input(), data.output(), {threads, planning, limit_s});
-  };
-  const bool known = limit_s > 0 && make(Planning::kFromWisdom).ok();
-  const Stopwatch stopwatch;
-  const Planning search = limit_s > 0 ? Planning::kMeasure : Planning::kEstimate;
-  ASSIGN_OR_RETURN(FftwPlan plan, make(known ? Planning::kFromWisdom : search));
-  const double plan_us = stopwatch.Microseconds();
-  // FFTW does not say whether it ran out of time, but only a finished search becomes wisdom.
-  const bool measured = known || (limit_s > 0 && make(Planning::kFromWisdom).ok());
-  pb::FftwPlan description;
-  description.set_threads(threads);
-  description.set_effort(measured ? pb::FftwPlan::EFFORT_MEASURE : pb::FftwPlan::EFFORT_ESTIMATE);
-  description.set_hit_time_limit(limit_s > 0 && !measured);
-  return BestPlan{std::move(plan), description, plan_us, known};
-}
 
 // The time of one transform with DRAM and other threads out of the way, where it fits the cache.
 absl::StatusOr<std::optional<double>> TimeInCache(const Problem& problem, const pb::Cpu& cpu,
@@ -114,10 +91,7 @@ absl::StatusOr<pb::Measurement> FftwProfiler::Measure(const Problem& problem,
     ASSIGN_OR_RETURN(const BestPlan estimated, PlanWithin(problem, data, threads, 0));
     estimating_us = estimated.plan_us;
   }
-  const CacheFile wisdom(
-      "wisdom", absl::StrCat(cpu_.name(), " ", cpu_.fftw_version(), " ", Spell(problem.precision)));
-  const std::string old_wisdom = wisdom.Read().value_or("");
-  ImportWisdom(problem.precision, old_wisdom);
+  const CachedWisdom wisdom(cpu_, problem.precision);
   ASSIGN_OR_RETURN(const BestPlan best,
                    PlanWithin(problem, data, threads, settings.cpu_plan_limit_s()));
 
@@ -157,13 +131,22 @@ absl::StatusOr<pb::Measurement> FftwProfiler::Measure(const Problem& problem,
     ASSIGN_OR_RETURN(empty_call_us_, TimeEmptyCall());
   }
   measurement.set_empty_call_us(*empty_call_us_);
-
-  // Wisdom only saves time, and a cache that cannot be written is reported with the roofs.
-  if (const std::string learnt = ExportWisdom(problem.precision);
-      learnt.size() != old_wisdom.size()) {
-    wisdom.Write(learnt).IgnoreError();
-  }
+  wisdom.Save();
   return measurement;
+}
+
+absl::StatusOr<std::unique_ptr<Rig>> FftwProfiler::Build(const pb::Staging& staging) {
+  const CachedWisdom wisdom(cpu_, ProblemOf(staging.variant()).precision);
+  absl::StatusOr<std::unique_ptr<Rig>> rig =
+      MakeFftwRig(staging.variant(), staging.plan_limit_s(), cpu_.usable_cpus());
+  wisdom.Save();
+  return rig;
+}
+
+absl::StatusOr<pb::MemoryLimit> FftwProfiler::FitLimit(const Problem& problem,
+                                                       std::optional<int64_t> limit_bytes) {
+  return LargestWithin(problem, limit_bytes.value_or(AvailableHostBytes().value_or(0)),
+                       [](const Problem&) { return 0; });
 }
 
 }  // namespace fftprof

@@ -15,26 +15,27 @@ namespace {
 constexpr int64_t kFewestElements = 512;
 constexpr int64_t kPlentyOfElements = int64_t{1} << 19;
 
+}  // namespace
+
 double ClockCostUs() {
-  std::vector<double> samples(31);
-  for (double& sample : samples) sample = Stopwatch().Microseconds();
-  return Median(samples);
+  static const double cost_us = [] {
+    std::vector<double> samples(31);
+    for (double& sample : samples) sample = Stopwatch().Microseconds();
+    return Median(samples);
+  }();
+  return cost_us;
 }
 
-}  // namespace
+int RepeatsOfCall(double call_us) { return std::max(1, static_cast<int>(20 / call_us)); }
 
 absl::StatusOr<std::vector<double>> TimeFftw(const Problem& problem, const FftwPlan& plan,
                                              HostData& data, const SamplingRule& rule) {
-  static const double clock_us = ClockCostUs();
   const bool destroys = DestroysInput(problem);
   int repeats = 1;
   return Sample(rule, [&]() -> absl::StatusOr<double> {
     if (destroys) data.RestoreInput();
-    const Stopwatch stopwatch;
-    for (int i = 0; i < repeats; ++i) plan.Execute();
-    const double microseconds = std::max(1e-3, (stopwatch.Microseconds() - clock_us) / repeats);
-    // A tiny call is timed in a loop of about 20 us, unless its input must be restored each time.
-    if (!destroys) repeats = std::max(1, static_cast<int>(20 / microseconds));
+    const double microseconds = TimeRepeated(repeats, [&] { plan.Execute(); });
+    if (!destroys) repeats = RepeatsOfCall(microseconds);
     return microseconds;
   });
 }

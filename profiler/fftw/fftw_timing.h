@@ -1,14 +1,30 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include <absl/status/statusor.h>
 
+#include "core/stopwatch.h"
 #include "profiler/sampler.h"
 #include "workloads/fftw/plan.h"
 #include "workloads/host_data.h"
 
 namespace fftprof {
+
+double ClockCostUs();
+
+// Microseconds for each of the calls, without the cost of reading the clock.
+template <typename Call>
+double TimeRepeated(int repeats, Call call) {
+  const double clock_us = ClockCostUs();
+  const Stopwatch stopwatch;
+  for (int i = 0; i < repeats; ++i) call();
+  return std::max(1e-3, (stopwatch.Microseconds() - clock_us) / repeats);
+}
+
+// A tiny call is timed in a loop of about 20 us, unless its input must be restored each time.
+int RepeatsOfCall(double call_us);
 
 // Microseconds a call. `data` holds its input on entry, and the output of that input on return.
 absl::StatusOr<std::vector<double>> TimeFftw(const Problem& problem, const FftwPlan& plan,

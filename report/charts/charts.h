@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/significance.h"
 #include "report/charts/chart.h"
 #include "report/series.h"
 #include "report/trace/result.h"
@@ -24,6 +25,13 @@ std::optional<Chart> BatchingChart(const Family& family, const Series& series);
 
 std::optional<Chart> BreakEvenChart(const Family& family, const Series& series);
 std::optional<Chart> RaceBarsChart(const ProblemResult& result);
+
+struct SpeedupBar {
+  std::string label;
+  Interval speedup;
+  bool recommended;
+};
+std::optional<Chart> SpeedupsChart(const std::vector<SpeedupBar>& bars);
 
 std::optional<Chart> TimelineChart(const ProblemResult& result, pb::Scenario scenario);
 

@@ -198,8 +198,4 @@ Pairing Pair(const ProblemResult& base, const std::string& base_name, const Prob
   return pairing;
 }
 
-std::string FormatSpeedup(double ratio) {
-  return ratio >= 0.1 && ratio < 10 ? absl::StrFormat("%.2fx", ratio) : FormatRatio(ratio);
-}
-
 }  // namespace fftprof

@@ -67,7 +67,4 @@ struct Pairing {
 Pairing Pair(const ProblemResult& base, const std::string& base_name, const ProblemResult& other,
              const std::string& other_name, pb::Scenario scenario);
 
-// `1.37x`: two decimals where ratios near 1 must be told apart.
-std::string FormatSpeedup(double ratio);
-
 }  // namespace fftprof

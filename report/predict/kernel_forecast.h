@@ -6,16 +6,11 @@
 // then scaled to the other GPU.
 #pragma once
 
+#include "core/significance.h"
 #include "report/predict/machine_model.h"
 #include "report/result.h"
 
 namespace fftprof {
-
-struct Interval {
-  double low = 0;
-  double value = 0;
-  double high = 0;
-};
 
 // What a forecast rests on, from best to worst.
 enum class Basis { kHeadroom, kTime, kProblem };

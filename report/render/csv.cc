@@ -5,6 +5,7 @@
 
 #include "core/names.h"
 #include "report/peaks.h"
+#include "report/render/advice/advice_report.h"
 #include "report/render/trace/trace_report.h"
 
 namespace fftprof {
@@ -143,7 +144,22 @@ CsvWriter ResultsCsv() {
                     "idle_us",
                     "host_us",
                     "steady_bound",
-                    "gpu"});
+                    "gpu",
+                    "advice_for",
+                    "advice_scenario",
+                    "change",
+                    "outcome",
+                    "rank",
+                    "speedup",
+                    "speedup_low",
+                    "speedup_high",
+                    "baseline_us",
+                    "extra_bytes",
+                    "extra_pinned_bytes",
+                    "result",
+                    "output_error",
+                    "description",
+                    "remark"});
 }
 
 std::string RenderCsv(const Analysis& analysis) {
@@ -152,6 +168,7 @@ std::string RenderCsv(const Analysis& analysis) {
     for (const ScenarioResult& scenario : result.scenarios) csv.Add(RowOf(result, scenario));
   }
   for (const TraceResult& trace : analysis.traces()) AddTrace(trace, csv);
+  for (const Advice& advice : analysis.advice()) AddAdvice(advice, csv);
   for (const Capture& capture : analysis.captures()) {
     for (const pb::Failure& failure : capture.failures) csv.Add(RowOf(capture, failure));
   }

@@ -7,8 +7,8 @@
 
 namespace fftprof {
 
-// A row for each measurement and scenario, each traced transform, and each failure. Columns are a
-// contract: add new ones at the end.
+// A row for each measurement and scenario, each traced transform, each experiment, and each
+// failure. Columns are a contract: add new ones at the end.
 std::string RenderCsv(const Analysis& analysis);
 
 // With the header that measurements and predictions share.

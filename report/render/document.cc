@@ -10,6 +10,7 @@
 
 #include "core/text.h"
 #include "report/charts/charts.h"
+#include "report/render/advice/advice_report.h"
 #include "report/render/conclusions.h"
 #include "report/render/machine.h"
 #include "report/render/tables.h"
@@ -135,7 +136,8 @@ void Section::Add(Table table) {
 }
 
 void Document::Add(Section section) {
-  if (!section.charts.empty() || !section.tables.empty()) sections.push_back(std::move(section));
+  if (!section.charts.empty() || !section.tables.empty() || !section.listings.empty())
+    sections.push_back(std::move(section));
 }
 
 Document MakeDocument(const Analysis& analysis) {
@@ -145,6 +147,8 @@ Document MakeDocument(const Analysis& analysis) {
   if (const std::optional<std::string> notice = NoGpuNotice(analysis.captures());
       notice && !any_gpu)
     document.conclusions.push_back({"No GPU", *notice});
+  for (const Advice& advice : analysis.advice())
+    AddAdvice(advice, analysis.advice().size() > 1, document);
   const std::vector<DeviceResults>& devices = analysis.devices();
   const size_t count = analysis.problem_count();
   if (count == 1) {
@@ -164,6 +168,8 @@ Document MakeDocument(const Analysis& analysis) {
     AddTrace(trace, alone ? "" : " - " + trace.capture->path, document);
   if (count == 0 && !traces.empty())
     document.title = alone ? TitleOf(traces[0]) : FormatCount(std::ssize(traces), "trace");
+  if (!analysis.advice().empty() && analysis.captures().size() == 1)
+    document.title = "Advice for " + document.title;
   Section failures{"Not measured"};
   failures.Add(FailuresTable(analysis.captures()));
   if (!failures.tables.empty()) {
@@ -176,6 +182,7 @@ Document MakeDocument(const Analysis& analysis) {
   document.appendices = MachineSections(analysis.captures());
   if (traces.size() < analysis.captures().size())
     document.appendices.push_back(MethodSection(any_gpu));
+  if (!analysis.advice().empty()) document.appendices.push_back(AdviceMethodSection());
   if (!traces.empty()) document.appendices.push_back(TraceMethodSection());
   return document;
 }

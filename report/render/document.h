@@ -29,11 +29,23 @@ struct Table {
   bool last_column_below = false;  // In a terminal, as a sentence under its row.
 };
 
+// The same thing done in several libraries.
+struct Listing {
+  struct Code {
+    std::string library;
+    const char* language;  // As Markdown names it.
+    std::vector<std::string> lines;
+  };
+  std::string title;
+  std::vector<Code> codes;
+};
+
 struct Section {
   std::string title;
   std::vector<Fact> facts;
   std::vector<Chart> charts;
   std::vector<Table> tables;
+  std::vector<Listing> listings;
 
   // These leave out what is empty.
   void Add(std::optional<Chart> chart);
@@ -48,7 +60,7 @@ struct Document {
   std::vector<Section> details;  // One for each problem.
   std::vector<Section> appendices;
 
-  // Leaves out a section with neither charts nor tables.
+  // Leaves out a section with nothing but facts.
   void Add(Section section);
 };
 

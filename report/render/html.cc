@@ -57,6 +57,16 @@ void AppendChart(const Chart& chart, std::string& html) {
                   kChartWidth, " ", chart.height, "\">", chart.body, "</svg></figure>\n");
 }
 
+void AppendListing(const Listing& listing, std::string& html) {
+  absl::StrAppend(&html, "<h3>", EscapeXml(listing.title), "</h3><dl class=code>");
+  for (const Listing::Code& code : listing.codes) {
+    absl::StrAppend(&html, "<dt>", EscapeXml(code.library), "<dd><pre>");
+    for (const std::string& line : code.lines) absl::StrAppend(&html, EscapeXml(line), "\n");
+    html += "</pre>";
+  }
+  html += "</dl>\n";
+}
+
 void AppendContent(const Section& section, std::string& html) {
   AppendFacts(section.facts, "facts", html);
   if (!section.charts.empty()) {
@@ -65,6 +75,7 @@ void AppendContent(const Section& section, std::string& html) {
     html += "</div>";
   }
   for (const Table& table : section.tables) AppendTable(table, html);
+  for (const Listing& listing : section.listings) AppendListing(listing, html);
 }
 
 void AppendSections(const std::vector<Section>& sections, std::string& html) {

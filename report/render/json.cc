@@ -5,6 +5,7 @@
 #include "core/names.h"
 #include "core/spelling.h"
 #include "report/kernel_names.h"
+#include "report/render/advice/advice_report.h"
 #include "report/render/conclusions.h"
 #include "report/render/json_writer.h"
 #include "report/render/trace/trace_report.h"
@@ -160,11 +161,12 @@ std::string RenderJson(const Analysis& analysis) {
   text += "\n  ],\n  \"traces\": [";
   for (const TraceResult& trace : analysis.traces())
     absl::StrAppend(&text, text.back() == '[' ? "\n    " : ",\n    ", TraceJson(trace, 2));
-  absl::StrAppend(&text, "\n  ],\n  \"regimes\": ",
-                  Dump(AllSeriesJson(analysis, &DeviceResults::families, AddRegimes), 1),
-                  ",\n  \"break_even\": ",
-                  Dump(AllSeriesJson(analysis, &DeviceResults::raced, AddBreakEvens), 1),
-                  ",\n  \"warnings\": ", Dump(analysis.warnings(), 1), "\n}\n");
+  absl::StrAppend(
+      &text, "\n  ],\n  \"advice\": ", AdviceJson(analysis.advice(), 1),
+      ",\n  \"regimes\": ", Dump(AllSeriesJson(analysis, &DeviceResults::families, AddRegimes), 1),
+      ",\n  \"break_even\": ",
+      Dump(AllSeriesJson(analysis, &DeviceResults::raced, AddBreakEvens), 1),
+      ",\n  \"warnings\": ", Dump(analysis.warnings(), 1), "\n}\n");
   return text;
 }
 

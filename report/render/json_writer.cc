@@ -35,6 +35,8 @@ Json SettingsJson(const pb::Settings& settings) {
   FFTPROF_COPY(json, settings, cpu_plan_limit_s);
   FFTPROF_COPY(json, settings, cpu_budget_s);
   FFTPROF_COPY(json, settings, headroom);
+  FFTPROF_COPY(json, settings, advice_budget_s);
+  FFTPROF_COPY(json, settings, memory_limit_bytes);
   return json;
 }
 

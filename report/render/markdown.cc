@@ -6,6 +6,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 
 #include "report/assets.h"
 #include "report/render/markup.h"
@@ -60,6 +61,7 @@ class Writer {
       if (with_charts && stem_) Figure(chart);
     }
     for (const Table& table : section.tables) Tabulate(table);
+    for (const Listing& listing : section.listings) List(listing);
   }
 
   void Sections(const std::vector<Section>& sections) {
@@ -78,6 +80,15 @@ class Writer {
     out_.charts.push_back({name, StandaloneSvg(chart)});
     Raw(absl::StrCat("**", EscapeMarkdown(chart.title), "** ", EscapeMarkdown(chart.caption)));
     Raw(absl::StrCat("![", EscapeMarkdown(chart.title), "](", UrlOf(name), ")"));
+  }
+
+  // Code is fftprof's own, and has no backticks.
+  void List(const Listing& listing) {
+    Heading("###", listing.title);
+    for (const Listing::Code& code : listing.codes) {
+      Raw(absl::StrCat(EscapeMarkdown(code.library), ":\n\n```", code.language, "\n",
+                       absl::StrJoin(code.lines, "\n"), "\n```"));
+    }
   }
 
   void Tabulate(const Table& table) {

@@ -9,6 +9,7 @@
 
 #include "core/names.h"
 #include "report/kernel_names.h"
+#include "report/render/advice/phrases.h"
 #include "report/render/trace/phrases.h"
 
 namespace fftprof {
@@ -74,6 +75,25 @@ class Timeline {
                   absl::StrCat(lane.first ? "Stream " : "Thread ", lane.second));
         for (const pb::Slice* slice : slices) AddTracedSlice(trace, *slice, track);
       }
+    }
+  }
+
+  // A track for the baseline and one for each experiment that ran, all from the same start.
+  void AddAdvice(const Advice& advice) {
+    ++process_;
+    NameTrack(0, "process_name",
+              absl::StrCat("Advice for ", SubjectLabel(advice), " (medians, not traced)"));
+    const auto add = [&](const std::string& name, double time_us, const std::string& arguments) {
+      NameTrack(++lanes_, "thread_name", name);
+      Complete(lanes_, name, "advice", 0,
+               static_cast<int64_t>(std::clamp(time_us * 1e3, 1.0, 1e13)), arguments);
+    };
+    if (advice.baseline_us) add("As it is", *advice.baseline_us, "");
+    for (const Trial& trial : advice.trials) {
+      if (!trial.speedup) continue;
+      add(Describe(advice, trial), trial.candidate_us,
+          absl::StrCat(R"("outcome":)", Quoted(Name(trial.ruling)), R"(,"speedup":)",
+                       trial.speedup->value, R"(,"result":)", Quoted(Name(trial.effect))));
     }
   }
 
@@ -151,7 +171,7 @@ class Timeline {
 
   std::string events_;
   int process_ = 0;
-  int lanes_ = 10;  // Of traced programs, numbered past the fixed tracks.
+  int lanes_ = 10;  // Of traced programs and advice, numbered past the fixed tracks.
   int64_t arrows_ = 0;
   int64_t now_ns_ = 0;
 };
@@ -165,6 +185,7 @@ std::string RenderPerfetto(const Analysis& analysis) {
     for (const ProblemResult* result : device.results) timeline.AddProblem(*result);
   }
   for (const TraceResult& trace : analysis.traces()) timeline.AddTrace(trace);
+  for (const Advice& advice : analysis.advice()) timeline.AddAdvice(advice);
   return timeline.Finish();
 }
 

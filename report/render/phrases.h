@@ -17,6 +17,8 @@ struct Fact {
   std::optional<Bound> bound;  // Shown by its colour.
 };
 
+inline std::string When(bool holds, const std::string& text) { return holds ? text : ""; }
+
 // `cold`, `warm` or `disabled`.
 const char* CacheState(pb::FirstCall::Cache cache);
 

@@ -1,8 +1,12 @@
 #include "report/render/text.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 
 #include "core/text.h"
+#include "report/render/advice/advice_report.h"
+#include "report/render/advice/phrases.h"
+#include "report/render/advice/recipes.h"
 #include "report/render/conclusions.h"
 #include "report/render/tables.h"
 #include "report/render/trace/phrases.h"
@@ -83,12 +87,46 @@ void WriteTrace(const TraceResult& trace, TerminalWriter& out) {
   if (trace.findings.empty() && !trace.is_whole()) out.Paragraph("  ", kUnseenFindings, 2);
 }
 
+void WriteListing(const Listing& listing, TerminalWriter& out) {
+  out.Gap();
+  out.Heading(listing.title);
+  for (const Listing::Code& code : listing.codes) {
+    for (const std::string& line : code.lines) {
+      out.Line(absl::StrFormat("  %-9s%s", &line == code.lines.data() ? code.library : "", line));
+    }
+  }
+}
+
+void WriteAdvice(const Advice& advice, TerminalWriter& out) {
+  out.Gap();
+  out.Heading(
+      absl::StrCat("Advice for ", SubjectLabel(advice), ", on ", advice.measured->device()));
+  for (const Fact& fact : BaselineFacts(advice)) out.Labelled(fact.label, fact.text, kLabelWidth);
+  WriteTable(RecommendedTable(advice), out);
+  for (const Listing& listing : RecipesOf(advice)) WriteListing(listing, out);
+  WriteTable(RejectedTable(advice), out);
+  out.Gap();
+  for (const Fact& fact : ConclusionsOf(advice)) {
+    out.Heading(fact.label);
+    out.Paragraph("  ", fact.text, 2);
+  }
+}
+
 void WriteFooter(const Analysis& analysis, TerminalWriter& out) {
   const std::vector<Capture>& captures = analysis.captures();
   if (captures.size() != 1 || captures[0].path.empty()) return;
   out.Gap();
   out.Line("Capture     " + captures[0].path);
   std::string next = HtmlCommand(captures[0].path);
+  if (!analysis.advice().empty()) {
+    out.Line("Report      " + next);
+    return;
+  }
+  const bool has_findings =
+      analysis.traces().empty()
+          ? analysis.problem_count() == 1 && !analysis.devices()[0].results[0]->findings.empty()
+          : analysis.traces()[0].costliest() != nullptr && !analysis.traces()[0].findings.empty();
+  if (has_findings) out.Line("Remedies    fftprof advise " + ShellPath(captures[0].path));
   if (!analysis.traces().empty()) {
     const std::optional<std::string> measure = NextCommand(analysis.traces()[0]);
     if (!measure) return;
@@ -126,7 +164,11 @@ std::string RenderText(const Document& document, TerminalStyle style) {
 
 std::string RenderText(const Analysis& analysis, TerminalStyle style) {
   TerminalWriter out(style);
+  const auto is_advised = [&](const ProblemResult* result) {
+    return std::ranges::count(analysis.advice(), result, &Advice::measured) > 0;
+  };
   for (const DeviceResults& device : analysis.devices()) {
+    if (std::ranges::all_of(device.results, is_advised)) continue;
     const ProblemResult& first = *device.results.front();
     const bool alone = device.results.size() == 1;
     out.Gap();
@@ -139,6 +181,10 @@ std::string RenderText(const Analysis& analysis, TerminalStyle style) {
     alone ? WriteProblem(first, out) : WriteSweep(device, out);
   }
   for (const TraceResult& trace : analysis.traces()) WriteTrace(trace, out);
+  if (const auto notice = NoGpuNotice(analysis.captures());
+      notice && out.text().empty() && !analysis.advice().empty())
+    out.Paragraph(*notice);
+  for (const Advice& advice : analysis.advice()) WriteAdvice(advice, out);
   if (analysis.devices().empty() && analysis.traces().empty())
     out.Line("There is no measurement to show.");
   WriteTable(FailuresTable(analysis.captures()), out);

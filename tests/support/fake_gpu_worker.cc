@@ -9,6 +9,8 @@
 #include "core/files.h"
 #include "core/spelling.h"
 #include "core/status.h"
+#include "core/variant.h"
+#include "profiler/memory_fit.h"
 #include "profiler/worker_server.h"
 
 namespace fftprof {
@@ -18,7 +20,43 @@ constexpr int64_t kCrashes = 901;
 constexpr int64_t kFails = 902;
 constexpr int64_t kHangsOnce = 903;  // Leaves a file named `hung`.
 constexpr int64_t kCountersDenied = 904;
+constexpr int64_t kCrashesInPlace = 905;
+constexpr int64_t kHangsInPlace = 906;
+constexpr int64_t kErrsInPlace = 907;
 constexpr int64_t kLargestFitting = 1000;
+
+// Takes no time, and reports what a simple model gives.
+class FakeRig : public Rig {
+ public:
+  explicit FakeRig(pb::Variant variant)
+      : variant_(std::move(variant)), problem_(ProblemOf(variant_)) {}
+
+  pb::Footprint footprint() const override {
+    pb::Footprint footprint;
+    footprint.set_memory_bytes(DataBytes(problem_));
+    return footprint;
+  }
+
+  bool destroys_input() const override { return problem_.in_place; }
+  absl::Status RestoreInput() override { return absl::OkStatus(); }
+
+  absl::StatusOr<double> Run() override {
+    if (problem_.batch == kCrashesInPlace && problem_.in_place) std::raise(SIGSEGV);
+    if (problem_.batch == kHangsInPlace && problem_.in_place) pause();
+    const double slowness =
+        (IsPowerOfTwo(Points(problem_)) ? 1 : 4) * (variant_.has_source() ? 9 : 1);
+    return 1 + slowness * static_cast<double>(MinimumBytes(problem_)) / 1e3;
+  }
+
+  absl::StatusOr<double> Check() override {
+    if (problem_.batch == kErrsInPlace && problem_.in_place) return Failed("the output is wrong");
+    return 1e-7;
+  }
+
+ private:
+  pb::Variant variant_;
+  Problem problem_;
+};
 
 class FakeProfiler : public Profiler {
  public:
@@ -51,6 +89,16 @@ class FakeProfiler : public Profiler {
       measurement.mutable_counters_unavailable()->set_cause("permission is denied");
     }
     return measurement;
+  }
+
+  absl::StatusOr<std::unique_ptr<Rig>> Build(const pb::Staging& staging) override {
+    return std::make_unique<FakeRig>(staging.variant());
+  }
+
+  absl::StatusOr<pb::MemoryLimit> FitLimit(const Problem& problem,
+                                           std::optional<int64_t> limit_bytes) override {
+    return LargestWithin(problem, limit_bytes.value_or(capture_.gpu->memory_bytes()),
+                         [](const Problem&) { return 0; });
   }
 
   absl::StatusOr<pb::MemoryFit> Fit(const Problem& problem) override {

@@ -94,6 +94,10 @@ absl::Status CufftPlan::SetWorkArea(void* area) {
   return CufftStatus(cufftSetWorkArea(*handle_, area), "cufftSetWorkArea");
 }
 
+absl::Status CufftPlan::SetStream(cudaStream_t stream) {
+  return CufftStatus(cufftSetStream(*handle_, stream), "cufftSetStream");
+}
+
 absl::Status CufftPlan::Execute(void* input, void* output) const {
   return CufftStatus(cufftXtExec(*handle_, input, output, direction_), "cufftXtExec");
 }

@@ -37,8 +37,9 @@ class CufftPlan {
 
   int64_t work_bytes() const { return work_bytes_; }
   absl::Status SetWorkArea(void* area);
+  absl::Status SetStream(cudaStream_t stream);
 
-  // Enqueues the transform on the default stream.
+  // Enqueues the transform on its stream, which at first is the default one.
   absl::Status Execute(void* input, void* output) const;
 
  private:

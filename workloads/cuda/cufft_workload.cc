@@ -1,7 +1,7 @@
 #include "workloads/cuda/cufft_workload.h"
 
 #include "core/status.h"
-#include "workloads/cuda/signal_kernels.h"
+#include "workloads/cuda/device_check.h"
 #include "workloads/output_check.h"
 
 namespace fftprof {
@@ -28,22 +28,20 @@ absl::Status CufftWorkload::FillWithNoise(void* buffer, int64_t bytes) const {
   Signal signal = MakeSignal(problem_);
   signal.half_spectrum = false;
   signal.scalars = bytes / RealBytes(problem_.precision);
-  return Fill(signal, buffer);
+  return FillOnDevice(signal, problem_.precision, buffer);
 }
 
-absl::Status CufftWorkload::Fill(const Signal& signal, void* buffer) const {
-  RETURN_IF_ERROR(CudaStatus(LaunchFill(signal, CudaType(problem_.precision, true), buffer),
-                             "launching the kernel that makes the input"));
-  return WaitForDevice();
+absl::Status CufftWorkload::WriteInput() {
+  return FillOnDevice(MakeSignal(problem_), problem_.precision, input());
 }
 
 absl::Status CufftWorkload::Reset() {
   RETURN_IF_ERROR(output_.Poison());
-  return Fill(MakeSignal(problem_), input());
+  return WriteInput();
 }
 
 absl::Status CufftWorkload::RestoreInput() {
-  return DestroysInput(problem_) ? Fill(MakeSignal(problem_), input()) : WaitForDevice();
+  return DestroysInput(problem_) ? WriteInput() : WaitForDevice();
 }
 
 }  // namespace fftprof

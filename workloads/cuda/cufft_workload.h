@@ -37,7 +37,7 @@ class CufftWorkload {
  private:
   CufftWorkload(Problem problem, CufftPlan plan)
       : problem_(std::move(problem)), plan_(std::move(plan)) {}
-  absl::Status Fill(const Signal& signal, void* buffer) const;
+  absl::Status WriteInput();
 
   Problem problem_;
   CufftPlan plan_;

@@ -1,6 +1,7 @@
 #include "workloads/cuda/device_check.h"
 
 #include "core/status.h"
+#include "workloads/cuda/cufft_plan.h"
 #include "workloads/cuda/runtime.h"
 #include "workloads/cuda/signal_kernels.h"
 #include "workloads/output_check.h"
@@ -13,6 +14,12 @@ absl::Status Download(void* to, const void* from, size_t bytes) {
 }
 
 }  // namespace
+
+absl::Status FillOnDevice(const Signal& signal, Precision precision, void* buffer) {
+  RETURN_IF_ERROR(CudaStatus(LaunchFill(signal, CudaType(precision, true), buffer),
+                             "launching the kernel that makes the input"));
+  return WaitForDevice();
+}
 
 absl::StatusOr<std::vector<Complex>> ComputeBinsOnDevice(const Problem& problem) {
   const Signal signal = MakeSignal(problem);
@@ -33,6 +40,11 @@ absl::StatusOr<std::vector<Complex>> ComputeBinsOnDevice(const Problem& problem)
 
 absl::StatusOr<double> CheckOnDevice(const Problem& problem, const std::byte* output) {
   ASSIGN_OR_RETURN(const std::vector<Complex> expected, ComputeBinsOnDevice(problem));
+  return CheckOnDevice(problem, expected, output);
+}
+
+absl::StatusOr<double> CheckOnDevice(const Problem& problem, const std::vector<Complex>& expected,
+                                     const std::byte* output) {
   return CheckOutput(problem, expected, [&](int64_t offset, size_t bytes, void* destination) {
     return Download(destination, output + offset, bytes);
   });

@@ -1,4 +1,4 @@
-// The output check for data on the device.
+// The input and the output check for data on the device.
 #pragma once
 
 #include <cstddef>
@@ -11,10 +11,15 @@
 
 namespace fftprof {
 
+// Writes the signal, and waits.
+absl::Status FillOnDevice(const Signal& signal, Precision precision, void* buffer);
+
 // The values of ChooseBins(problem).
 absl::StatusOr<std::vector<Complex>> ComputeBinsOnDevice(const Problem& problem);
 
 // See CheckOutput.
 absl::StatusOr<double> CheckOnDevice(const Problem& problem, const std::byte* output);
+absl::StatusOr<double> CheckOnDevice(const Problem& problem, const std::vector<Complex>& expected,
+                                     const std::byte* output);
 
 }  // namespace fftprof

@@ -1,20 +1,15 @@
 #include "workloads/cuda/loop.h"
 
-#include "core/problem_spec.h"
+#include "core/problem_edits.h"
 #include "core/status.h"
+#include "core/variant.h"
 
 namespace fftprof {
 
 absl::StatusOr<Loop> Loop::Create(const CufftWorkload& workload) {
   const Problem& problem = workload.problem();
-  for (const Side side : {Side::kInput, Side::kOutput}) {
-    if (problem.batch > 1 && IsReal(problem, side) && problem.layout(side).dist % 2 != 0) {
-      return BadInput("cuFFT needs real data to start at an even element, and the distance is odd");
-    }
-  }
-  ProblemSpec spec = SpecOf(problem);
-  spec.batch = 1;
-  ASSIGN_OR_RETURN(const Problem single, MakeProblem(spec));
+  RETURN_IF_ERROR(CheckCallStarts(problem, 1));
+  ASSIGN_OR_RETURN(const Problem single, FirstOf(problem, 1));
   ASSIGN_OR_RETURN(CufftPlan plan, CufftPlan::Create(single));
   Loop loop(workload, std::move(plan));
   ASSIGN_OR_RETURN(loop.work_, DeviceBuffer::Allocate(loop.plan_.work_bytes()));

@@ -19,8 +19,9 @@ absl::Status WaitForDevice() {
   return CudaStatus(cudaStreamSynchronize(nullptr), "cudaStreamSynchronize");
 }
 
-absl::Status CopyAsync(void* to, const void* from, int64_t bytes, cudaMemcpyKind kind) {
-  return CudaStatus(cudaMemcpyAsync(to, from, bytes, kind), "cudaMemcpyAsync");
+absl::Status CopyAsync(void* to, const void* from, int64_t bytes, cudaMemcpyKind kind,
+                       cudaStream_t stream) {
+  return CudaStatus(cudaMemcpyAsync(to, from, bytes, kind, stream), "cudaMemcpyAsync");
 }
 
 absl::StatusOr<int64_t> FreeDeviceBytes() {

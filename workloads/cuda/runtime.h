@@ -1,5 +1,5 @@
-// The CUDA runtime's errors as statuses, and its resources as owning types. All work goes to the
-// default stream, as in most programs.
+// The CUDA runtime's errors as statuses, and its resources as owning types. Unless a stream is
+// named, work goes to the default stream, as in most programs.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,8 @@ namespace fftprof {
 absl::Status CudaStatus(cudaError_t error, const char* call);
 
 absl::Status WaitForDevice();
-absl::Status CopyAsync(void* to, const void* from, int64_t bytes, cudaMemcpyKind kind);
+absl::Status CopyAsync(void* to, const void* from, int64_t bytes, cudaMemcpyKind kind,
+                       cudaStream_t stream = nullptr);
 absl::StatusOr<int64_t> FreeDeviceBytes();
 
 class DeviceBuffer {

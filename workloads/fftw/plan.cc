@@ -24,7 +24,11 @@ namespace {
     static constexpr auto kPlanC2C = prefix##_plan_guru64_dft;       \
     static constexpr auto kPlanR2C = prefix##_plan_guru64_dft_r2c;   \
     static constexpr auto kPlanC2R = prefix##_plan_guru64_dft_c2r;   \
-    static constexpr auto kExecute = prefix##_execute;               \
+    static constexpr auto kPlanR2R = prefix##_plan_guru64_r2r;       \
+    static constexpr auto kRunC2C = prefix##_execute_dft;            \
+    static constexpr auto kRunR2C = prefix##_execute_dft_r2c;        \
+    static constexpr auto kRunC2R = prefix##_execute_dft_c2r;        \
+    static constexpr auto kRunR2R = prefix##_execute_r2r;            \
     static constexpr auto kDestroy = prefix##_destroy_plan;          \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -42,49 +46,88 @@ unsigned Flags(Planning planning) {
   return planning == Planning::kMeasure ? FFTW_MEASURE : FFTW_MEASURE | FFTW_WISDOM_ONLY;
 }
 
+// In elements. The batch comes first.
+std::vector<fftw_iodim64> DimsOf(const Shape& shape, int64_t batch, const Layout& input,
+                                 const Layout& output) {
+  const Shape input_pitches = Pitches(input);
+  const Shape output_pitches = Pitches(output);
+  std::vector<fftw_iodim64> dims = {{batch, input.dist, output.dist}};
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    dims.push_back({shape[axis], input_pitches[axis], output_pitches[axis]});
+  return dims;
+}
+
+// Calls `make` with the precision's API.
+template <typename Make>
+absl::StatusOr<FftwPlan> InPrecision(const Problem& problem, Make make) {
+  if (IsHalf(problem.precision)) return BadInput("FFTW has no ", Spell(problem.precision));
+  if (!ThreadsAreReady()) return Failed("fftw_init_threads failed");
+  absl::StatusOr<FftwPlan> plan =
+      problem.precision == Precision::kF32 ? make(Single()) : make(Double());
+  if (!plan.ok()) return absl::NotFoundError(absl::StrCat("FFTW has no plan for ", Spell(problem)));
+  return plan;
+}
+
 }  // namespace
 
-template <typename Api>
-absl::StatusOr<FftwPlan> FftwPlan::CreateWith(const Problem& problem, std::byte* input,
-                                              std::byte* output, const FftwOptions& options) {
-  const Shape input_pitches = Pitches(problem.input);
-  const Shape output_pitches = Pitches(problem.output);
-  std::vector<fftw_iodim64> axes;
-  for (size_t axis = 0; axis < problem.shape.size(); ++axis) {
-    axes.push_back({problem.shape[axis], input_pitches[axis], output_pitches[axis]});
-  }
-  const fftw_iodim64 batch{problem.batch, problem.input.dist, problem.output.dist};
-  const int rank = static_cast<int>(axes.size());
-  const unsigned flags = Flags(options.planning);
-  const auto real = [](std::byte* data) { return reinterpret_cast<typename Api::Real*>(data); };
-  const auto pair = [](std::byte* data) { return reinterpret_cast<typename Api::Pair*>(data); };
-
+template <typename Api, typename In, typename Out, auto kExecute, typename Make>
+absl::StatusOr<FftwPlan> FftwPlan::Adopt(std::byte* input, std::byte* output,
+                                         const FftwOptions& options, Make make) {
+  using Plan = typename Api::Plan;
   Api::kSetThreads(options.threads);
   Api::kSetTimeLimit(options.planning == Planning::kMeasure ? options.time_limit_s
                                                             : FFTW_NO_TIMELIMIT);
-  typename Api::Plan plan = nullptr;
-  if (problem.type == TransformType::kC2C) {
-    plan = Api::kPlanC2C(rank, axes.data(), 1, &batch, pair(input), pair(output),
-                         problem.inverse ? FFTW_BACKWARD : FFTW_FORWARD, flags);
-  } else if (problem.type == TransformType::kR2C) {
-    plan = Api::kPlanR2C(rank, axes.data(), 1, &batch, real(input), pair(output), flags);
-  } else {
-    plan = Api::kPlanC2R(rank, axes.data(), 1, &batch, pair(input), real(output), flags);
-  }
-  if (plan == nullptr) {
-    return absl::NotFoundError(absl::StrCat("FFTW has no plan for ", Spell(problem)));
-  }
-  return FftwPlan(
-      plan, [](void* made) { Api::kExecute(static_cast<typename Api::Plan>(made)); },
-      [](void* made) { Api::kDestroy(static_cast<typename Api::Plan>(made)); });
+  Owner plan(make(reinterpret_cast<In*>(input), reinterpret_cast<Out*>(output),
+                  Flags(options.planning) | (options.unaligned ? FFTW_UNALIGNED : 0)),
+             [](void* made) { Api::kDestroy(static_cast<Plan>(made)); });
+  if (!plan) return absl::NotFoundError("");
+  const Executor execute = [](void* made, std::byte* from, std::byte* to) {
+    kExecute(static_cast<Plan>(made), reinterpret_cast<In*>(from), reinterpret_cast<Out*>(to));
+  };
+  return FftwPlan(std::move(plan), execute, input, output);
 }
 
 absl::StatusOr<FftwPlan> FftwPlan::Create(const Problem& problem, std::byte* input,
                                           std::byte* output, const FftwOptions& options) {
-  if (IsHalf(problem.precision)) return BadInput("FFTW has no ", Spell(problem.precision));
-  if (!ThreadsAreReady()) return Failed("fftw_init_threads failed");
-  return problem.precision == Precision::kF32 ? CreateWith<Single>(problem, input, output, options)
-                                              : CreateWith<Double>(problem, input, output, options);
+  const std::vector<fftw_iodim64> dims =
+      DimsOf(problem.shape, problem.batch, problem.input, problem.output);
+  const int rank = static_cast<int>(problem.shape.size());
+  const auto with = [&](auto planner, auto... sign) {
+    return [&dims, rank, planner, sign...](auto* from, auto* to, unsigned flags) {
+      return planner(rank, &dims[1], 1, dims.data(), from, to, sign..., flags);
+    };
+  };
+  return InPrecision(problem, [&]<typename Api>(Api) {
+    using Real = typename Api::Real;
+    using Pair = typename Api::Pair;
+    if (problem.type == TransformType::kR2C)
+      return Adopt<Api, Real, Pair, Api::kRunR2C>(input, output, options, with(Api::kPlanR2C));
+    if (problem.type == TransformType::kC2R)
+      return Adopt<Api, Pair, Real, Api::kRunC2R>(input, output, options, with(Api::kPlanC2R));
+    return Adopt<Api, Pair, Pair, Api::kRunC2C>(
+        input, output, options,
+        with(Api::kPlanC2C, problem.inverse ? FFTW_BACKWARD : FFTW_FORWARD));
+  });
+}
+
+// A transform of rank 0 is a copy.
+absl::StatusOr<FftwPlan> FftwPlan::CreateCopy(const Problem& from, const Problem& to, Side side,
+                                              std::byte* input, std::byte* output,
+                                              const FftwOptions& options) {
+  std::vector<fftw_iodim64> dims =
+      DimsOf(SideShape(from, side), from.batch, from.layout(side), to.layout(side));
+  if (!IsReal(from, side)) {
+    for (fftw_iodim64& dim : dims) dim = {dim.n, 2 * dim.is, 2 * dim.os};
+    dims.push_back({2, 1, 1});
+  }
+  return InPrecision(from, [&]<typename Api>(Api) {
+    using Real = typename Api::Real;
+    return Adopt<Api, Real, Real, Api::kRunR2R>(
+        input, output, options, [&](Real* source, Real* destination, unsigned flags) {
+          return Api::kPlanR2R(0, nullptr, static_cast<int>(dims.size()), dims.data(), source,
+                               destination, nullptr, flags);
+        });
+  });
 }
 
 std::string FftwVersion() { return fftwf_version; }

@@ -4,12 +4,15 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include <absl/status/statusor.h>
 
 #include "core/problem.h"
 
 namespace fftprof {
+
+inline constexpr int kFftwAlignment = 16;
 
 enum class Planning {
   kEstimate,    // Instant, and leaves the buffers alone.
@@ -21,6 +24,7 @@ struct FftwOptions {
   int threads = 1;
   Planning planning = Planning::kEstimate;
   double time_limit_s = 0;
+  bool unaligned = false;  // For ExecuteOn at any address. It rules out SIMD.
 };
 
 // FFTW's planner is not thread-safe: make and destroy plans on one thread.
@@ -30,18 +34,33 @@ class FftwPlan {
   static absl::StatusOr<FftwPlan> Create(const Problem& problem, std::byte* input,
                                          std::byte* output, const FftwOptions& options);
 
-  void Execute() const { execute_(plan_.get()); }
+  // FFTW's own transposition: a plan that copies one side of a batch to another layout.
+  static absl::StatusOr<FftwPlan> CreateCopy(const Problem& from, const Problem& to, Side side,
+                                             std::byte* input, std::byte* output,
+                                             const FftwOptions& options);
+
+  void Execute() const { ExecuteOn(input_, output_); }
+  // The addresses must be aligned like those it was made with, modulo kFftwAlignment.
+  void ExecuteOn(std::byte* input, std::byte* output) const {
+    execute_(plan_.get(), input, output);
+  }
 
  private:
-  using Action = void (*)(void*);
-  FftwPlan(void* plan, Action execute, Action destroy) : plan_(plan, destroy), execute_(execute) {}
+  using Executor = void (*)(void* plan, std::byte* input, std::byte* output);
+  using Owner = std::unique_ptr<void, void (*)(void*)>;
 
-  template <typename Api>
-  static absl::StatusOr<FftwPlan> CreateWith(const Problem& problem, std::byte* input,
-                                             std::byte* output, const FftwOptions& options);
+  FftwPlan(Owner plan, Executor execute, std::byte* input, std::byte* output)
+      : plan_(std::move(plan)), execute_(execute), input_(input), output_(output) {}
 
-  std::unique_ptr<void, Action> plan_;
-  Action execute_;
+  // Plans with `make`, whose plans `kExecute` runs on elements of these types.
+  template <typename Api, typename In, typename Out, auto kExecute, typename Make>
+  static absl::StatusOr<FftwPlan> Adopt(std::byte* input, std::byte* output,
+                                        const FftwOptions& options, Make make);
+
+  Owner plan_;
+  Executor execute_;
+  std::byte* input_;
+  std::byte* output_;
 };
 
 std::string FftwVersion();

@@ -34,8 +34,6 @@ std::string ListFirst(std::vector<std::string> items, const char* separator) {
   return absl::StrJoin(items, separator);
 }
 
-std::string When(bool holds, const std::string& text) { return holds ? text : ""; }
-
 std::string DescribeEnding(const pb::Program& program) {
   if (program.has_signal())
     return absl::StrCat("until signal ", program.signal(), " (", strsignal(program.signal()),

@@ -1,0 +1,156 @@
+#include "advisor/advisor.h"
+
+#include <algorithm>
+#include <set>
+
+#include "advisor/investigation.h"
+#include "advisor/sizing.h"
+#include "core/spelling.h"
+#include "core/status.h"
+#include "core/stopwatch.h"
+#include "core/variant.h"
+#include "profiler/memory_fit.h"
+#include "profiler/session.h"
+#include "report/analysis.h"
+#include "workloads/host_info.h"
+
+namespace fftprof {
+namespace {
+
+// Without a GPU, what a capture saw is still tried as far as FFTW can; what was asked for by name
+// is not bent. Subjects that are then alike count once.
+absl::Status AssignBackend(const Session& session, std::vector<pb::Subject>& subjects) {
+  const bool on_cpu = session.backend() == pb::BACKEND_FFTW;
+  std::set<std::string> seen;
+  std::vector<pb::Subject> kept;
+  for (pb::Subject& subject : subjects) {
+    pb::Variant& baseline = *subject.mutable_baseline();
+    baseline.set_backend(session.backend());
+    if (on_cpu && subject.has_capture()) {
+      baseline.clear_source();
+      baseline.clear_destination();
+      baseline.clear_graph();
+      baseline.set_problem(Spell(CpuBaselineOf(ProblemOf(baseline))));
+      subject.set_problem(Spell(CpuBaselineOf(*ParseProblem(subject.problem()))));
+    }
+    if (on_cpu && baseline.has_source()) continue;
+    if (seen.insert(baseline.SerializeAsString()).second) kept.push_back(subject);
+  }
+  if (kept.empty()) {
+    return session.no_gpu_reason().empty()
+               ? BadInput("a round trip cannot go with --backend fftw")
+               : Failed("a round trip needs a GPU, but ", session.no_gpu_reason());
+  }
+  subjects = std::move(kept);
+  return absl::OkStatus();
+}
+
+class Advisor {
+ public:
+  Advisor(Session& session, const pb::Settings& settings, const Observer& observer,
+          const Stopwatch& stopwatch, CaptureWriter& writer)
+      : session_(session), settings_(settings), observer_(observer), writer_(writer) {
+    lab_.call = [&](pb::Backend backend, const pb::Request& request, double seconds) {
+      return session.link(backend)->Call(request, seconds);
+    };
+    lab_.now_s = [&] { return stopwatch.Seconds(); };
+    lab_.plan_limit_s = settings.cpu_plan_limit_s();
+  }
+
+  absl::Status Run(std::vector<pb::Subject> subjects) {
+    // Ending the workers and writing the report take a moment too.
+    const double end_s = 0.97 * settings_.advice_budget_s();
+    for (pb::Subject& subject : subjects)
+      RETURN_IF_ERROR(Size(subject, end_s / static_cast<double>(subjects.size())));
+    absl::Status first_error;
+    for (size_t i = 0; i < subjects.size(); ++i) {
+      absl::Status status =
+          absl::DeadlineExceededError("no time was left for advice on it; raise --budget");
+      if (i == 0 || lab_.now_s() < end_s) status = MeasureOnce(subjects[i].baseline(), subjects);
+      const double share_s = (end_s - lab_.now_s()) / static_cast<double>(subjects.size() - i);
+      if (status.ok()) status = Experiment(subjects[i], lab_.now_s() + share_s);
+      if (status.ok()) continue;
+      if (subjects.size() == 1) return status;
+      first_error.Update(status);
+      RETURN_IF_ERROR(RecordFailure(session_.backend(), subjects[i].problem(), status, writer_));
+    }
+    return writer_.capture().studies.empty() ? first_error : absl::OkStatus();
+  }
+
+ private:
+  absl::Status Size(pb::Subject& subject, double seconds) {
+    // Less is not worth the question, even with cuFFT's largest work areas.
+    constexpr int64_t kSurelyFitsBytes = int64_t{64} << 20;
+    Allowance allowance{seconds,
+                        settings_.has_cpu_threads() ? settings_.cpu_threads() : UsableCpus()};
+    if (DataBytes(ProblemOf(subject.baseline())) > kSurelyFitsBytes) {
+      pb::Request request;
+      request.mutable_fit_limit()->set_problem(subject.baseline().problem());
+      ASSIGN_OR_RETURN(const pb::Reply reply, session_.link(session_.backend())->Call(request));
+      allowance.largest_batch = reply.record().memory_limit().largest_batch();
+    }
+    *subject.mutable_baseline() = FitToAllowance(subject.baseline(), allowance);
+    return absl::OkStatus();
+  }
+
+  // For the verdict, and for how near the roofs the baseline is. One measurement serves all
+  // subjects with the same problem.
+  absl::Status MeasureOnce(const pb::Variant& baseline, const std::vector<pb::Subject>& subjects) {
+    if (FindMeasurement(writer_.capture(), baseline) != nullptr) return absl::OkStatus();
+    std::set scenarios = {pb::SCENARIO_RESIDENT};
+    for (const pb::Subject& subject : subjects) {
+      if (subject.baseline().problem() == baseline.problem())
+        scenarios.insert(ScenarioOf(subject.baseline()).value_or(pb::SCENARIO_RESIDENT));
+    }
+    pb::Settings settings = settings_;
+    settings.set_cpu_baseline(false);
+    settings.clear_scenarios();
+    for (const pb::Scenario scenario : scenarios) settings.add_scenarios(scenario);
+    return session_.MeasureAlone(ProblemOf(baseline), settings, writer_);
+  }
+
+  absl::Status Experiment(pb::Subject subject, double end_s) {
+    const Analysis analysis({writer_.capture()});
+    pb::Variant& baseline = *subject.mutable_baseline();
+    const ProblemResult& measured = analysis.ResultOf(analysis.captures()[0], baseline);
+    if (!measured.on_gpu()) {
+      const pb::FftwPlan& plan = measured.measurement->fftw_plan();
+      baseline.set_effort(plan.effort());
+      // The calls of a loop are smaller, and have a fastest thread count of their own.
+      if (settings_.has_cpu_threads() || !baseline.has_batch_per_call())
+        baseline.set_cpu_threads(plan.threads());
+    }
+    return Investigate(
+        std::move(subject), measured, lab_, end_s,
+        {[&](pb::Record record) { return writer_.Append(std::move(record)); }, observer_.on_step});
+  }
+
+  Session& session_;
+  const pb::Settings& settings_;
+  const Observer& observer_;
+  CaptureWriter& writer_;
+  Lab lab_;
+};
+
+}  // namespace
+
+absl::Status RunExperiments(std::vector<pb::Subject> subjects, pb::Settings settings,
+                            const std::vector<std::string>& arguments, const Observer& observer,
+                            CaptureWriter& writer) {
+  const Stopwatch stopwatch;
+  // FFTW plans for each candidate, and they may be twenty.
+  settings.set_cpu_plan_limit_s(
+      std::min(settings.cpu_plan_limit_s(), settings.advice_budget_s() / 20));
+  if (settings.anonymous()) {
+    for (pb::Subject& subject : subjects) {
+      if (subject.has_capture()) subject.set_capture("");
+    }
+  }
+  ASSIGN_OR_RETURN(Session session, Session::Open(settings, observer));
+  RETURN_IF_ERROR(AssignBackend(session, subjects));
+  for (pb::Record& record : session.Header(arguments))
+    RETURN_IF_ERROR(writer.Append(std::move(record)));
+  return Advisor(session, settings, observer, stopwatch, writer).Run(std::move(subjects));
+}
+
+}  // namespace fftprof

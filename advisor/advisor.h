@@ -1,0 +1,22 @@
+// Measures subjects and experiments on them, into a capture.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "core/capture.pb.h"
+#include "core/capture_writer.h"
+#include "profiler/worker_process.h"
+
+namespace fftprof {
+
+// The budget in the settings counts from this call, and the subjects share it. The first subject is
+// measured however long that takes. An error leaves what was finished in the capture; where the
+// subjects are several, one that fails is recorded, and the others go on.
+absl::Status RunExperiments(std::vector<pb::Subject> subjects, pb::Settings settings,
+                            const std::vector<std::string>& arguments, const Observer& observer,
+                            CaptureWriter& writer);
+
+}  // namespace fftprof

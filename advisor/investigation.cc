@@ -1,0 +1,235 @@
+#include "advisor/investigation.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+
+#include "advisor/apply.h"
+#include "advisor/shortlist.h"
+#include "core/status.h"
+#include "core/variant.h"
+#include "profiler/cpu_budget.h"
+#include "report/advice/advice.h"
+#include "report/advice/speedup.h"
+#include "report/thresholds.h"
+
+namespace fftprof {
+namespace {
+
+// Experiments whose time is kept back for the search of a batch, and for combinations.
+constexpr int kBatchSteps = 4;
+constexpr int kCombinations = 2;
+
+class Investigation {
+ public:
+  Investigation(pb::Subject subject, const ProblemResult& measured, const Lab& lab, double end_s,
+                const Notebook& notebook)
+      : study_{std::move(subject)},
+        measured_(measured),
+        lab_(lab),
+        end_s_(end_s),
+        span_s_(end_s - lab.now_s()),
+        notebook_(notebook),
+        contest_(lab, study_.subject.baseline()) {}
+
+  absl::Status Run() {
+    ASSIGN_OR_RETURN(const pb::MemoryLimit limit, AskForLimit());
+    if (const absl::Status settled = contest_.Settle(end_s_); !absl::IsDeadlineExceeded(settled))
+      RETURN_IF_ERROR(settled);
+    *study_.subject.mutable_baseline() = contest_.baseline();
+    pb::Record record;
+    *record.mutable_subject() = study_.subject;
+    RETURN_IF_ERROR(notebook_.append(record));
+
+    const Shortlist list = MakeShortlist(contest_.baseline(), measured_);
+    const bool tries_limit = settings().has_memory_limit_bytes() && limit.largest_batch() > 0 &&
+                             limit.largest_batch() != measured_.problem.batch;
+    to_come_ = static_cast<int>(list.ideas.size()) + (list.ample_batch ? kBatchSteps : 0) +
+               kCombinations + (tries_limit ? 1 : 0);
+    for (const Idea& idea : list.ideas)
+      RETURN_IF_ERROR(Try({idea.change}, idea.pointless).status());
+    if (list.ample_batch) RETURN_IF_ERROR(FindSmallestBatch(*list.ample_batch));
+    if (tries_limit)
+      RETURN_IF_ERROR(Try({ChangeOf(pb::Change::KIND_FIT_MEMORY, limit.largest_batch())}).status());
+    ASSIGN_OR_RETURN(const Changes keeping, CombineWhatKeepsTheResult());
+    RETURN_IF_ERROR(CombineAll(keeping));
+    to_come_ = static_cast<int>(list.if_time_is_left.size());
+    for (const Idea& idea : list.if_time_is_left) RETURN_IF_ERROR(Try({idea.change}).status());
+
+    contest_.Release();
+    *record.mutable_memory_limit() = limit;
+    return notebook_.append(record);
+  }
+
+ private:
+  const pb::Settings& settings() const { return measured_.capture->run.settings(); }
+
+  // Before anything is set up, so that all memory is free. The answer is not worth the budget.
+  absl::StatusOr<pb::MemoryLimit> AskForLimit() const {
+    notebook_.on_step("finding the largest batch that fits");
+    pb::Request request;
+    request.mutable_fit_limit()->set_problem(study_.subject.problem());
+    if (settings().has_memory_limit_bytes())
+      request.mutable_fit_limit()->set_limit_bytes(settings().memory_limit_bytes());
+    const absl::StatusOr<pb::Reply> reply =
+        lab_.call(contest_.baseline().backend(), request, std::max(1.0, span_s_ / 4));
+    if (absl::IsCancelled(reply.status())) return reply.status();
+    return reply.ok() ? reply->record().memory_limit() : pb::MemoryLimit();
+  }
+
+  // An even share of what is left. One that needs more may have it, up to a point.
+  TimeSlot NextSlot() {
+    const double now_s = lab_.now_s();
+    const double share_s = (end_s_ - now_s) / std::max(1, to_come_--);
+    return {.aim_s = now_s + std::min(share_s, span_s_ / 12),
+            .end_s = std::min(end_s_, now_s + std::max(2 * share_s, span_s_ / 3))};
+  }
+
+  // Setting up a CPU run that cannot finish would only waste its time.
+  bool IsTooSlowOnCpu(const pb::Variant& candidate, TimeSlot time) const {
+    if (candidate.backend() == contest_.baseline().backend()) return false;
+    const Problem problem = ProblemOf(candidate);
+    const int threads = candidate.has_cpu_threads() ? candidate.cpu_threads()
+                                                    : measured_.capture->cpu->usable_cpus();
+    return AffordableBaseline(problem, threads, time.end_s - lab_.now_s()) != problem;
+  }
+
+  // Records the experiment, and gives its speed-up if it ran.
+  absl::StatusOr<std::optional<Interval>> Try(const Changes& changes,
+                                              const std::string& pointless = "") {
+    const TimeSlot time = NextSlot();
+    pb::Record record;
+    pb::Experiment& experiment = *record.mutable_experiment();
+    experiment.mutable_changes()->Add(changes.begin(), changes.end());
+    const absl::StatusOr<pb::Variant> candidate = Apply(changes, contest_.baseline());
+    *experiment.mutable_candidate() = candidate.value_or(contest_.baseline());
+    if (!candidate.ok() || !pointless.empty()) {
+      experiment.set_omission(candidate.ok() ? pb::Experiment::OMISSION_BOUND
+                                             : pb::Experiment::OMISSION_UNSUPPORTED);
+      experiment.set_detail(candidate.ok() ? pointless : Message(candidate.status()));
+    } else if (IsTooSlowOnCpu(*candidate, time)) {
+      experiment.set_omission(pb::Experiment::OMISSION_BUDGET);
+    } else {
+      notebook_.on_step(
+          absl::StrCat("trying ", Trial{&experiment}.name(), ": ", candidate->problem()));
+      tried_.insert(candidate->SerializeAsString());
+      RETURN_IF_ERROR(contest_.Run(time, experiment));
+    }
+    study_.experiments.push_back(experiment);
+    RETURN_IF_ERROR(notebook_.append(record));
+    if (experiment.bouts().empty()) return std::nullopt;
+    return std::optional(SpeedupOf(experiment, measured_.problem));
+  }
+
+  // Bisects the powers of two for the first that comes near the ample one.
+  absl::Status FindSmallestBatch(int64_t ample_batch) {
+    const auto try_batch = [&](int bits) {
+      return Try({ChangeOf(pb::Change::KIND_LARGER_BATCH, int64_t{1} << bits)});
+    };
+    int short_bits = std::bit_width(static_cast<uint64_t>(measured_.problem.batch)) - 1;
+    int enough_bits = std::countr_zero(static_cast<uint64_t>(ample_batch));
+    ASSIGN_OR_RETURN(const std::optional<Interval> ample, try_batch(enough_bits));
+    if (!ample || ample->low <= threshold::kWorthwhileGain) return absl::OkStatus();
+    while (enough_bits - short_bits > 1) {
+      const int bits = (short_bits + enough_bits + 1) / 2;
+      ASSIGN_OR_RETURN(const std::optional<Interval> speedup, try_batch(bits));
+      if (!speedup) break;
+      (speedup->value * threshold::kNearBestBatch >= ample->value ? enough_bits : short_bits) =
+          bits;
+    }
+    return absl::OkStatus();
+  }
+
+  // The best single change to each aspect among those that `admits`, recommended ones first.
+  template <typename Predicate>
+  std::vector<Trial> Leaders(Predicate admits) const {
+    std::vector<Trial> singles = Advise(study_, measured_).trials;
+    std::erase_if(singles, [&](const Trial& trial) {
+      return !trial.speedup || trial.is_combination() || trial.ruling == Ruling::kOverLimit ||
+             trial.problem.batch != measured_.problem.batch ||
+             trial.is(pb::Change::KIND_STAY_ON_CPU) || !admits(trial);
+    });
+    std::ranges::stable_sort(singles, std::greater(), [](const Trial& trial) {
+      return std::pair(trial.rank > 0, trial.speedup->value);
+    });
+    std::set<Aspect> seen;
+    std::vector<Trial> leaders;
+    for (const Trial& trial : singles) {
+      if (seen.insert(AspectOf(trial.change().kind())).second) leaders.push_back(trial);
+    }
+    return leaders;
+  }
+
+  bool IsNew(const Changes& changes) const {
+    const absl::StatusOr<pb::Variant> candidate = Apply(changes, contest_.baseline());
+    return candidate.ok() && !tried_.contains(candidate->SerializeAsString());
+  }
+
+  // Adds one change at a time, and keeps it if it helps. One that did nothing alone gets its turn
+  // too once half of the time is gone, since what is gone may have hidden it.
+  absl::StatusOr<Changes> CombineWhatKeepsTheResult() {
+    // Trials point into the study, which grows below.
+    std::vector<std::pair<pb::Change, bool>> parts;
+    Interval best;
+    for (const Trial& trial : Leaders([](const Trial& it) { return it.effect == Effect::kSame; })) {
+      if (parts.empty()) best = *trial.speedup;
+      parts.emplace_back(trial.change(), trial.rank > 0);
+    }
+    Changes kept;
+    for (const auto& [change, helps] : parts) {
+      if (!helps && (kept.empty() || best.value < 2)) break;
+      Changes more = kept;
+      more.push_back(change);
+      if (!kept.empty()) {
+        if (!IsNew(more)) continue;
+        to_come_ = kCombinations;
+        ASSIGN_OR_RETURN(const std::optional<Interval> speedup, Try(more));
+        if (!speedup || !Beats(*speedup, best)) continue;
+        best = *speedup;
+      }
+      kept = more;
+    }
+    return kept;
+  }
+
+  absl::Status CombineAll(const Changes& keeping) {
+    Changes offered;
+    for (const Trial& trial :
+         Leaders([](const Trial& it) { return it.rank > 0 && !it.overflows(); }))
+      offered.push_back(trial.change());
+    offered.insert(offered.end(), keeping.begin(), keeping.end());
+    Changes all;
+    std::set<Aspect> taken;
+    for (const pb::Change& change : offered) {
+      if (taken.contains(AspectOf(change.kind()))) continue;
+      all.push_back(change);
+      if (Apply(all, contest_.baseline()).ok()) {
+        taken.insert(AspectOf(change.kind()));
+      } else {
+        all.pop_back();
+      }
+    }
+    to_come_ = 1;
+    return all.size() > 1 && IsNew(all) ? Try(all).status() : absl::OkStatus();
+  }
+
+  Study study_;
+  const ProblemResult& measured_;
+  const Lab& lab_;
+  double end_s_;
+  double span_s_;
+  const Notebook& notebook_;
+  Contest contest_;
+  int to_come_ = 0;
+  std::set<std::string> tried_;  // Serialized variants.
+};
+
+}  // namespace
+
+absl::Status Investigate(pb::Subject subject, const ProblemResult& measured, const Lab& lab,
+                         double end_s, const Notebook& notebook) {
+  return Investigation(std::move(subject), measured, lab, end_s, notebook).Run();
+}
+
+}  // namespace fftprof

@@ -1,0 +1,54 @@
+#include "profiler/fftw/fftw_planning.h"
+
+#include <utility>
+
+#include "core/spelling.h"
+#include "core/status.h"
+#include "core/stopwatch.h"
+
+namespace fftprof {
+
+absl::StatusOr<BestPlan> PlanWithin(PlanMaker make, FftwOptions options) {
+  const auto plan_by = [&](Planning planning) {
+    options.planning = planning;
+    return make(options);
+  };
+  const bool searches = options.time_limit_s > 0;
+  const bool known = searches && plan_by(Planning::kFromWisdom).ok();
+  const Stopwatch stopwatch;
+  const Planning search = searches ? Planning::kMeasure : Planning::kEstimate;
+  ASSIGN_OR_RETURN(FftwPlan plan, plan_by(known ? Planning::kFromWisdom : search));
+  const double plan_us = stopwatch.Microseconds();
+  // FFTW does not say whether it ran out of time, but only a finished search becomes wisdom.
+  const bool measured = known || (searches && plan_by(Planning::kFromWisdom).ok());
+  pb::FftwPlan description;
+  description.set_threads(options.threads);
+  description.set_effort(measured ? pb::FftwPlan::EFFORT_MEASURE : pb::FftwPlan::EFFORT_ESTIMATE);
+  description.set_hit_time_limit(searches && !measured);
+  return BestPlan{std::move(plan), description, plan_us, known};
+}
+
+absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, HostData& data, int threads,
+                                    double limit_s) {
+  return PlanWithin(
+      [&](const FftwOptions& options) {
+        return FftwPlan::Create(problem, data.input(), data.output(), options);
+      },
+      {.threads = threads, .time_limit_s = limit_s});
+}
+
+CachedWisdom::CachedWisdom(const pb::Cpu& cpu, Precision precision)
+    : precision_(precision),
+      file_("wisdom", absl::StrCat(cpu.name(), " ", cpu.fftw_version(), " ", Spell(precision))) {
+  const std::string wisdom = file_.Read().value_or("");
+  ImportWisdom(precision, wisdom);
+  loaded_bytes_ = wisdom.size();
+}
+
+// Wisdom only saves time, and a cache that cannot be written is reported with the roofs.
+void CachedWisdom::Save() const {
+  if (const std::string learnt = ExportWisdom(precision_); learnt.size() != loaded_bytes_)
+    file_.Write(learnt).IgnoreError();
+}
+
+}  // namespace fftprof

@@ -1,0 +1,139 @@
+#include "report/render/advice/recipes.h"
+
+#include <set>
+
+#include <absl/strings/str_cat.h>
+
+#include "core/problem_edits.h"
+#include "report/render/advice/phrases.h"
+#include "report/render/advice/plan_code.h"
+
+namespace fftprof {
+namespace {
+
+CodeLines Then(CodeLines first, const CodeLines& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// That of one call, and of the whole batch where the experiments ran on a part.
+Problem ProblemToPlan(const Advice& advice, const Trial& trial) {
+  const Problem& problem = trial.problem;
+  const pb::Variant& candidate = trial.record->candidate();
+  if (candidate.has_batch_per_call())
+    return FirstOf(problem, candidate.batch_per_call()).value_or(problem);
+  if (problem.batch != advice.problem.batch || problem.batch >= advice.asked.batch) return problem;
+  return WithBatch(problem, advice.asked.batch).value_or(problem);
+}
+
+CodeLines OverlapInCufft(const Problem& chunk, const pb::Variant& candidate) {
+  const auto elements = [&](Side side) { return chunk.batch * chunk.layout(side).dist; };
+  CodeLines lines = CufftPlanCode(chunk);
+  lines.emplace_back("cufftSetStream(plan, run);  // For one chunk. x and y are pinned.");
+  lines.push_back(absl::StrCat("for (size_t c = 0, in = ", elements(Side::kInput),
+                               ", out = ", elements(Side::kOutput), "; c < chunks; ++c) {"));
+  if (candidate.has_source()) {
+    lines.emplace_back(
+        "  cudaMemcpyAsync(dx + c * in, x + c * in, in * sizeof *x, cudaMemcpyDefault, up);");
+    lines.emplace_back("  cudaEventRecord(done, up); cudaStreamWaitEvent(run, done, 0);");
+  }
+  const char* result = chunk.in_place ? "dx" : "dy";
+  lines.push_back("  " + CufftExecCode(chunk, "dx + c * in", absl::StrCat(result, " + c * out")));
+  if (candidate.has_destination()) {
+    lines.emplace_back("  cudaEventRecord(done, run); cudaStreamWaitEvent(down, done, 0);");
+    lines.push_back(absl::StrCat("  cudaMemcpyAsync(y + c * out, ", result,
+                                 " + c * out, out * sizeof *y, cudaMemcpyDefault, down);"));
+  }
+  lines.emplace_back("}");
+  return lines;
+}
+
+CodeLines CufftRecipe(const Advice& advice, const Trial& trial) {
+  const Problem problem = ProblemToPlan(advice, trial);
+  const std::string execute = CufftExecCode(problem, "x", problem.in_place ? "x" : "y");
+  switch (trial.change().kind()) {
+    case pb::Change::KIND_REUSE_PLAN:
+      return Then(CufftPlanCode(problem),
+                  {"// Do that once, and keep the plan. For each call, only:", execute});
+    case pb::Change::KIND_TRANSPOSE:
+      return Then(CufftPlanCode(Packed(problem).value_or(problem)),
+                  {"// Transpose x into a packed buffer (a tiled kernel, or cuBLAS's geam), run",
+                   "// the plan there, and transpose the result into y."});
+    case pb::Change::KIND_GRAPH:
+      return {
+          "cufftSetStream(plan, run); cudaStreamBeginCapture(run, cudaStreamCaptureModeGlobal);",
+          execute + When(advice.baseline().has_batch_per_call(), "  // Each call of the loop."),
+          "cudaStreamEndCapture(run, &graph); cudaGraphInstantiate(&replay, graph, 0);",
+          "cudaGraphLaunch(replay, run);  // From now on, only this."};
+    case pb::Change::KIND_PINNED:
+      return {"cudaHostRegister(x, x_bytes, 0); cudaHostRegister(y, y_bytes, 0);  // Once."};
+    case pb::Change::KIND_OVERLAP:
+      return OverlapInCufft(problem, trial.record->candidate());
+    case pb::Change::KIND_KEEP_ON_DEVICE:
+      return {CufftExecCode(problem, "dx", problem.in_place ? "dx" : "dy") +
+              "  // Between your own kernels, with no cudaMemcpy."};
+    case pb::Change::KIND_IN_PLACE:
+    case pb::Change::KIND_OUT_OF_PLACE:
+      if (problem.type == TransformType::kC2C) return {execute};
+      return Then(CufftPlanCode(problem), {execute});
+    case pb::Change::KIND_ONE_BATCH:
+    case pb::Change::KIND_REAL:
+      return Then(CufftPlanCode(problem), {execute});
+    default:
+      return CufftPlanCode(problem);
+  }
+}
+
+CodeLines FftwRecipe(const Advice& advice, const Trial& trial) {
+  const Problem problem = ProblemToPlan(advice, trial);
+  const char* prefix = FftwPrefix(problem);
+  const CodeLines plan = FftwPlanCode(
+      problem, "x", problem.in_place && problem.type == TransformType::kC2C ? "x" : "y");
+  const int threads = trial.record->candidate_footprint().fftw_plan().threads();
+  const CodeLines use_threads = {absl::StrCat(prefix, "init_threads(); ", prefix,
+                                              "plan_with_nthreads(", threads,
+                                              ");  // Before planning.")};
+  switch (trial.change().kind()) {
+    case pb::Change::KIND_REUSE_PLAN:
+      return Then(plan, {absl::StrCat(prefix, "execute(plan);  // Plan once; then only this.")});
+    case pb::Change::KIND_TRANSPOSE:
+      return Then(FftwPlanCode(Packed(problem).value_or(problem), "packed_x", "packed_y"),
+                  {absl::StrCat("// Transpose before and after, with ", prefix,
+                                "plan_guru_r2r plans of rank 0.")});
+    case pb::Change::KIND_IN_PLACE:
+      return problem.type == TransformType::kC2C ? plan : Then({"// y points to x."}, plan);
+    case pb::Change::KIND_THREADS:
+      return use_threads;
+    case pb::Change::KIND_STAY_ON_CPU:
+      return threads > 1 ? Then(use_threads, plan) : plan;
+    case pb::Change::KIND_MEASURE_PLAN:
+      return Then(plan, {absl::StrCat(prefix, "export_wisdom_to_filename(\"wisdom\");")});
+    default:
+      return plan;
+  }
+}
+
+}  // namespace
+
+std::vector<Listing::Code> RecipeOf(const Advice& advice, const Trial& trial) {
+  if (!advice.measured->on_gpu()) return {{"FFTW", "c", FftwRecipe(advice, trial)}};
+  return {trial.is(pb::Change::KIND_STAY_ON_CPU)
+              ? Listing::Code{"FFTW", "c", FftwRecipe(advice, trial)}
+              : Listing::Code{"cuFFT", "cpp", CufftRecipe(advice, trial)},
+          {"PyTorch", "python", TorchRecipe(advice, trial)},
+          {"CuPy", "python", CupyRecipe(advice, trial)}};
+}
+
+std::vector<Listing> RecipesOf(const Advice& advice) {
+  std::vector<Listing> listings;
+  std::set<pb::Change::Kind> shown;
+  for (const Trial& trial : advice.trials) {
+    if (trial.rank == 0 || trial.is_combination() || !shown.insert(trial.change().kind()).second)
+      continue;
+    listings.push_back({absl::StrCat("How to do ", trial.rank, ": ", Describe(advice, trial)),
+                        RecipeOf(advice, trial)});
+  }
+  return listings;
+}
+
+}  // namespace fftprof
