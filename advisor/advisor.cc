@@ -70,11 +70,13 @@ class Advisor {
       const double share_s = (end_s - lab_.now_s()) / static_cast<double>(subjects.size() - i);
       if (status.ok()) status = Experiment(subjects[i], lab_.now_s() + share_s);
       if (status.ok()) continue;
-      if (subjects.size() == 1) return status;
-      first_error.Update(status);
+      first_error.Update(absl::IsDeadlineExceeded(status) ? BadInput(status.message()) : status);
+      if (subjects.size() == 1) break;
       RETURN_IF_ERROR(RecordFailure(session_.backend(), subjects[i].problem(), status, writer_));
     }
-    return writer_.capture().studies.empty() ? first_error : absl::OkStatus();
+    const bool any_whole = std::ranges::any_of(
+        writer_.capture().studies, [](const Study& study) { return study.memory.has_value(); });
+    return any_whole ? absl::OkStatus() : first_error;
   }
 
  private:
@@ -96,6 +98,7 @@ class Advisor {
   // For the verdict, and for how near the roofs the baseline is. One measurement serves all
   // subjects with the same problem.
   absl::Status MeasureOnce(const pb::Variant& baseline, const std::vector<pb::Subject>& subjects) {
+    if (baseline.backend() == pb::BACKEND_CUFFT) RETURN_IF_ERROR(ScheduleOf(baseline).status());
     if (FindMeasurement(writer_.capture(), baseline) != nullptr) return absl::OkStatus();
     std::set scenarios = {pb::SCENARIO_RESIDENT};
     for (const pb::Subject& subject : subjects) {
@@ -106,7 +109,15 @@ class Advisor {
     settings.set_cpu_baseline(false);
     settings.clear_scenarios();
     for (const pb::Scenario scenario : scenarios) settings.add_scenarios(scenario);
-    return session_.MeasureAlone(ProblemOf(baseline), settings, writer_);
+    // However small the budget, an ordinary problem gets its verdict.
+    constexpr double kLeastPatienceS = 5;
+    absl::Status status = session_.MeasureAlone(
+        ProblemOf(baseline), settings,
+        std::max(kLeastPatienceS, settings_.advice_budget_s() - lab_.now_s()), writer_);
+    if (!absl::IsDeadlineExceeded(status)) return status;
+    return absl::DeadlineExceededError(
+        absl::StrCat("measuring ", baseline.problem(),
+                     " as it is takes longer than the budget; raise --budget"));
   }
 
   absl::Status Experiment(pb::Subject subject, double end_s) {

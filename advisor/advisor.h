@@ -12,9 +12,9 @@
 
 namespace fftprof {
 
-// The budget in the settings counts from this call, and the subjects share it. The first subject is
-// measured however long that takes. An error leaves what was finished in the capture; where the
-// subjects are several, one that fails is recorded, and the others go on.
+// The budget in the settings counts from this call, and the subjects share it. An error leaves what
+// was finished in the capture. Of several subjects, one that fails is recorded and the others go
+// on.
 absl::Status RunExperiments(std::vector<pb::Subject> subjects, pb::Settings settings,
                             const std::vector<std::string>& arguments, const Observer& observer,
                             CaptureWriter& writer);

@@ -136,6 +136,7 @@ class Shortlister {
       bytes = std::min(int64_t{1} << (HasCopies(baseline_) ? 26 : 30),
                        measured_.capture->gpu->memory_bytes() / 16);
     }
+    if (settings_.has_memory_limit_bytes()) bytes = std::min(bytes, settings_.memory_limit_bytes());
     const auto batch = static_cast<int64_t>(std::bit_floor(
         static_cast<uint64_t>(bytes / std::max<int64_t>(1, DataBytes(problem_) / problem_.batch))));
     if (batch < 2 * problem_.batch) return std::nullopt;

@@ -61,6 +61,10 @@ pb::Subject TracedSubject(const TransformResult& transform) {
   pb::Subject subject = SubjectOf(*transform.problem, pb::SCENARIO_RESIDENT);
   subject.set_traced_calls(record.calls());
   if (transform.time) subject.set_traced_us(transform.totals.recurring_us());
+  if (record.has_callbacks()) subject.add_lacks("callbacks");
+  if (record.multi_gpu()) subject.add_lacks("several GPUs");
+  if (record.host_memory_calls() > 0) subject.add_lacks("data in host memory");
+  if (record.managed_memory_calls() > 0) subject.add_lacks("managed memory");
   pb::Variant& baseline = *subject.mutable_baseline();
   if (const auto memory = HostMemoryOf(transform, Side::kInput)) baseline.set_source(*memory);
   if (const auto memory = HostMemoryOf(transform, Side::kOutput)) baseline.set_destination(*memory);

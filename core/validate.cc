@@ -207,7 +207,7 @@ absl::Status ValidateSubject(const pb::Subject& subject) {
 absl::Status ValidateExperiment(const pb::Experiment& experiment) {
   RETURN_IF_ERROR(ValidateVariant(experiment.candidate()));
   const auto is_change = [](const pb::Change& change) {
-    return AreAmounts(change.count()) && change.shape_size() <= kMaxRank &&
+    return change.has_kind() && AreAmounts(change.count()) && change.shape_size() <= kMaxRank &&
            Each(change.shape(), [](int64_t length) { return IsPositive(length); });
   };
   const auto is_footprint = [](const pb::Footprint* it) {

@@ -200,13 +200,14 @@ BackendLink* Session::link(pb::Backend backend) {
 }
 
 absl::Status Session::MeasureAlone(const Problem& problem, const pb::Settings& settings,
-                                   CaptureWriter& writer) {
+                                   std::optional<double> deadline_s, CaptureWriter& writer) {
   if (!gpu_ && IsHalf(problem.precision)) {
     return BadInput(Spell(problem.precision), " needs cuFFT, since FFTW has only f32 and f64",
                     no_gpu_reason_.empty() ? "" : ", but ", no_gpu_reason_);
   }
   RETURN_IF_ERROR(CheckMemory(problem, settings, false));
-  absl::StatusOr<pb::Measurement> measurement = link(backend())->Measure(problem, settings);
+  absl::StatusOr<pb::Measurement> measurement =
+      link(backend())->Measure(problem, settings, deadline_s);
   if (absl::IsResourceExhausted(measurement.status()))
     RETURN_IF_ERROR(CheckMemory(problem, settings, true));
   RETURN_IF_ERROR(measurement.status());
@@ -214,7 +215,7 @@ absl::Status Session::MeasureAlone(const Problem& problem, const pb::Settings& s
 }
 
 absl::Status Session::Measure(const Problem& problem, CaptureWriter& writer) {
-  RETURN_IF_ERROR(MeasureAlone(problem, settings_, writer));
+  RETURN_IF_ERROR(MeasureAlone(problem, settings_, std::nullopt, writer));
   return has_baseline() ? MeasureBaseline(problem, writer) : absl::OkStatus();
 }
 

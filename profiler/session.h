@@ -29,7 +29,7 @@ class Session {
 
   // Measure with other settings for the worker, and without the baseline.
   absl::Status MeasureAlone(const Problem& problem, const pb::Settings& settings,
-                            CaptureWriter& writer);
+                            std::optional<double> deadline_s, CaptureWriter& writer);
 
   // The last step of Measure alone. Under a budget it may run a smaller batch, or be skipped.
   absl::Status MeasureBaseline(const Problem& problem, CaptureWriter& writer);

@@ -111,6 +111,12 @@ std::vector<std::string> WarningsAbout(const Advice& advice) {
                                     ", but the experiments ran on ", advice.measured->device(),
                                     ", and their results hold only there."));
   }
+  if (!subject.lacks().empty()) {
+    warnings.push_back(
+        absl::StrCat("The traced calls of ", subject.problem(), " used ",
+                     absl::StrJoin(subject.lacks(), " and "),
+                     ". The experiments do not, so the program may gain otherwise."));
+  }
   for (const Trial& trial : advice.trials) {
     if (trial.ruling == Ruling::kFailed) {
       warnings.push_back(absl::StrCat("The experiment ", trial.name(), " on ", subject.problem(),

@@ -40,6 +40,15 @@ fftprof_test(report_tests
   browser/page_test.cc report/compare_test.cc report/findings_test.cc report/formats_test.cc
   report/headroom_test.cc report/predict_test.cc report/sweep_test.cc report/verdict_test.cc
   LIBRARIES nlohmann_json::nlohmann_json)
+fftprof_test(advice_tests
+  advice/command_test.cc advice/formats_test.cc advice/investigation_test.cc advice/planning_test.cc
+  advice/recipes_test.cc
+  LIBRARIES advisor nlohmann_json::nlohmann_json)
+set(recipe_includes ${FFTW_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+list(JOIN recipe_includes " -I" recipe_includes)
+target_compile_definitions(advice_tests PRIVATE
+  FFTPROF_COMPILER="${CMAKE_CXX_COMPILER}" FFTPROF_RECIPE_FLAGS="-I${recipe_includes}"
+  FFTPROF_HAVE_CUDA=$<BOOL:${FFTPROF_HAVE_CUDA}>)
 fftprof_test(cli_tests cli/across_test.cc cli/report_test.cc cli/run_test.cc cli/sweep_test.cc
   LIBRARIES nlohmann_json::nlohmann_json)
 fftprof_test(trace_tests

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include <absl/strings/str_join.h>
 
@@ -102,6 +103,27 @@ void KeepOneOfEachFamily(Advice& advice) {
     }
     for (Trial* trial : family) {
       if (trial != chosen) trial->ruling = Ruling::kOutdone;
+    }
+  }
+}
+
+// Overlapping pins the memory and makes batches of the calls, and a larger batch is one call. Each
+// must do better than that alone.
+void WeighWhatImpliesMore(Advice& advice) {
+  constexpr std::array<std::pair<pb::Change::Kind, pb::Change::Kind>, 3> kImplies = {{
+      {pb::Change::KIND_OVERLAP, pb::Change::KIND_PINNED},
+      {pb::Change::KIND_OVERLAP, pb::Change::KIND_ONE_BATCH},
+      {pb::Change::KIND_LARGER_BATCH, pb::Change::KIND_ONE_BATCH},
+  }};
+  for (const auto& [elaborate, simple] : kImplies) {
+    for (Trial& trial : advice.trials) {
+      if (trial.ruling != Ruling::kRecommended || !trial.is(elaborate)) continue;
+      for (const Trial& other : advice.trials) {
+        if (other.ruling == Ruling::kRecommended && other.is(simple) &&
+            !Beats(*trial.speedup, *other.speedup)) {
+          trial.ruling = Ruling::kOutdone;
+        }
+      }
     }
   }
 }
@@ -206,6 +228,7 @@ Advice Advise(const Study& study, const ProblemResult& measured) {
     if (trial.speedup) baseline_us.push_back(trial.baseline_us);
   }
   if (!baseline_us.empty()) advice.baseline_us = Median(baseline_us);
+  WeighWhatImpliesMore(advice);
   KeepOneOfEachFamily(advice);
   WeighCombinations(advice);
   RankTrials(advice);

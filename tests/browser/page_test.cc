@@ -96,6 +96,13 @@ TEST_F(PageTest, ATraceFitsAPhoneWhateverItsNamesAre) {
   EXPECT_EQ(seen.at("scripts"), 2);
 }
 
+TEST_F(PageTest, AdviceLeadsAndFitsAPhone) {
+  const Json seen = Inspect({WithHostileNames(Fixture("advice-round-trip"))}, 500);
+  EXPECT_EQ(seen.at("lead"), "With the same result");
+  EXPECT_EQ(seen.at("charts").at(0), "speedups");
+  EXPECT_EQ(seen.at("scripts"), 2);
+}
+
 TEST_F(PageTest, ForeignTextStaysTextOnEveryDevice) {
   const Json seen = Inspect({WithHostileNames(Fixture("h200-counted")), Fixture("h100-loop")}, 500);
   EXPECT_THAT(seen.at("title").get<std::string>(), HasSubstr(Printable(kHostileText)));

@@ -24,17 +24,8 @@ using testing::SizeIs;
 
 class SweepTest : public testing::Test {
  protected:
-  SweepTest() {
-    namespace fs = std::filesystem;
-    fs::create_directory(scratch_ / "workers");
-    fs::create_symlink(FFTPROF_FAKE_GPU_WORKER, scratch_ / "workers/fftprof-worker-cufft");
-    fs::create_symlink(FFTPROF_BINARY_DIR "/libexec/fftprof/fftprof-worker-fftw",
-                       scratch_ / "workers/fftprof-worker-fftw");
-  }
-
   Outcome Do(const std::string& command, const std::string& gpu = "h100-tiny") {
-    return Shell(scratch_, absl::StrCat("export FFTPROF_WORKER_DIR=workers FAKE_GPU_CAPTURE=",
-                                        ShellWord(FixturePath(gpu)), "\n", command));
+    return ShellWithFakeGpu(scratch_, FixturePath(gpu), command);
   }
 
   // Sends the signal once the fake worker hangs. Job control keeps SIGINT from being ignored.

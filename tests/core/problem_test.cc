@@ -137,5 +137,18 @@ TEST(Problems, CountBytesAndFlops) {
   EXPECT_EQ(NominalFlops(P("c2r-f32-32x32")), 2.5 * 1024 * 10);
 }
 
+TEST(Bytes, AreDecimalWithABAndBinaryWithout) {
+  for (const auto& [text, bytes] : {std::pair<const char*, int64_t>{"8GB", 8'000'000'000},
+                                    {"1.5 mb", 1'500'000},
+                                    {"2GiB", int64_t{2} << 30},
+                                    {"2G", int64_t{2} << 30},
+                                    {"1e9", 1'000'000'000},
+                                    {"100B", 100}}) {
+    EXPECT_EQ(Must(ParseBytes(text, "limit")), bytes) << text;
+  }
+  for (const char* text : {"", "GB", "0", "-1GB", "nan", "inf", "1e30", "5iB", "8 GBs"})
+    EXPECT_TRUE(IsRefused(ParseBytes(text, "limit").status(), "no amount of memory")) << text;
+}
+
 }  // namespace
 }  // namespace fftprof

@@ -43,6 +43,13 @@ TEST(Significance, FalseAlarmsStayAtTheirLevelOverManyComparisons) {
   EXPECT_LE(alarms, 28);
 }
 
+TEST(Significance, AnIntervalIsStudentsOnFewSamplesAndShrugsOffAnOutlier) {
+  const Interval three = TrimmedMeanInterval({1, 2, 3});
+  EXPECT_DOUBLE_EQ(three.value, 2);
+  EXPECT_NEAR(three.high - three.value, 4.3027 / std::sqrt(3), 1e-3);
+  EXPECT_DOUBLE_EQ(TrimmedMeanInterval({1, 2, 3, 4, 1000}).value, 3);
+}
+
 TEST(Significance, HolmStepsDown) {
   EXPECT_THAT(AdjustForMany({0.04, 0.01, 0.03, 0.9}),
               testing::Pointwise(testing::DoubleNear(1e-12), {0.09, 0.04, 0.09, 0.9}));

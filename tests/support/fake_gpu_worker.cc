@@ -21,7 +21,7 @@ constexpr int64_t kFails = 902;
 constexpr int64_t kHangsOnce = 903;  // Leaves a file named `hung`.
 constexpr int64_t kCountersDenied = 904;
 constexpr int64_t kCrashesInPlace = 905;
-constexpr int64_t kHangsInPlace = 906;
+constexpr int64_t kHangsInPlace = 906;  // Likewise.
 constexpr int64_t kErrsInPlace = 907;
 constexpr int64_t kLargestFitting = 1000;
 
@@ -42,7 +42,10 @@ class FakeRig : public Rig {
 
   absl::StatusOr<double> Run() override {
     if (problem_.batch == kCrashesInPlace && problem_.in_place) std::raise(SIGSEGV);
-    if (problem_.batch == kHangsInPlace && problem_.in_place) pause();
+    if (problem_.batch == kHangsInPlace && problem_.in_place) {
+      RETURN_IF_ERROR(ReplaceFile("hung", ""));
+      pause();
+    }
     const double slowness =
         (IsPowerOfTwo(Points(problem_)) ? 1 : 4) * (variant_.has_source() ? 9 : 1);
     return 1 + slowness * static_cast<double>(MinimumBytes(problem_)) / 1e3;

@@ -62,6 +62,16 @@ Capture WithHostileNames(Capture capture) {
         kernel.set_name(kHostileText);
     }
   }
+  for (Study& study : capture.studies) {
+    study.subject.set_capture(kHostileText);
+    study.subject.set_device(kHostileText);
+    study.subject.set_traced_calls(1);
+    study.subject.add_lacks(kHostileText);
+    for (pb::Experiment& experiment : study.experiments) {
+      experiment.set_detail(kHostileText);
+      experiment.mutable_changes(0)->set_precision(kHostileText);
+    }
+  }
   pb::Failure& failure = capture.failures.emplace_back();
   failure.set_problem(kHostileText);
   failure.set_reason(kHostileText);

@@ -43,6 +43,18 @@ Outcome Shell(const Scratch& folder, const std::string& command) {
   return {WEXITSTATUS(status), streams.Read("out"), streams.Read("err")};
 }
 
+Outcome ShellWithFakeGpu(const Scratch& folder, const std::string& capture,
+                         const std::string& command) {
+  namespace fs = std::filesystem;
+  if (fs::create_directory(folder / "workers")) {
+    fs::create_symlink(FFTPROF_FAKE_GPU_WORKER, folder / "workers/fftprof-worker-cufft");
+    fs::create_symlink(FFTPROF_BINARY_DIR "/libexec/fftprof/fftprof-worker-fftw",
+                       folder / "workers/fftprof-worker-fftw");
+  }
+  return Shell(folder, absl::StrCat("export FFTPROF_WORKER_DIR=workers FAKE_GPU_CAPTURE=",
+                                    ShellWord(capture), "\n", command));
+}
+
 bool IsInstalled(const std::string& program) {
   return Shell(Scratch(), "command -v " + program).status == 0;
 }

@@ -19,6 +19,10 @@ struct Outcome {
 // cache of its own.
 Outcome Shell(const Scratch& folder, const std::string& command);
 
+// The same with fake_gpu_worker.cc in place of the cuFFT worker, answering from that capture.
+Outcome ShellWithFakeGpu(const Scratch& folder, const std::string& capture,
+                         const std::string& command);
+
 bool IsInstalled(const std::string& program);
 
 // Rows by column name. Throws on a row of the wrong length.

@@ -29,16 +29,20 @@ std::string FullRemark(const Advice& advice, const Trial& trial) {
   return When(trial.is_combination(), Describe(advice, trial) + ". ") + RemarkOn(advice, trial);
 }
 
+Cell ExtraBytesCell(int64_t bytes, const char* none) {
+  return {bytes == 0 ? none : (bytes < 0 ? "-" : "+") + FormatBytes(std::abs(bytes))};
+}
+
 std::vector<TableColumn<Trial>> GainColumns(const Advice& advice) {
   return {{"Change", 'l', [&](const Trial& it) { return Cell{ShortLabel(advice, it)}; }},
           {"Speed-up", 'r',
            [](const Trial& it) {
-             return it.speedup ? Formatted(it.speedup->value, FormatSpeedup) : Cell{};
+             return it.speedup ? Formatted(it.speedup->value, FormatGain) : Cell{};
            }},
-          {"95% interval", 'r', [](const Trial& it) {
+          {"95% range", 'r', [](const Trial& it) {
              return it.speedup
-                        ? Cell{absl::StrCat(absl::StripSuffix(FormatSpeedup(it.speedup->low), "x"),
-                                            "-", FormatSpeedup(it.speedup->high))}
+                        ? Cell{absl::StrCat(absl::StripSuffix(FormatGain(it.speedup->low), "x"),
+                                            "-", FormatGain(it.speedup->high))}
                         : Cell{};
            }}};
 }
@@ -48,11 +52,13 @@ std::vector<TableColumn<Trial>> GainColumns(const Advice& advice) {
 Table RecommendedTable(const Advice& advice) {
   std::vector<TableColumn<Trial>> columns = GainColumns(advice);
   columns.insert(columns.begin(), {"#", 'r', [](const Trial& it) { return CountCell(it.rank); }});
-  columns.insert(columns.end(),
-                 {{"Time", 'r', [](const Trial& it) { return TimeCell(it.candidate_us); }},
-                  {"Memory", 'r', [](const Trial& it) { return Cell{DescribeMemoryCost(it)}; }},
-                  {"Result", 'l', [](const Trial& it) { return Cell{Name(it.effect)}; }},
-                  {"Remark", 'l', [&](const Trial& it) { return Cell{FullRemark(advice, it)}; }}});
+  columns.insert(
+      columns.end(),
+      {{"Time", 'r', [](const Trial& it) { return TimeCell(it.candidate_us); }},
+       {"Memory", 'r', [](const Trial& it) { return ExtraBytesCell(it.extra_bytes, "same"); }},
+       {"Pinned", 'r', [](const Trial& it) { return ExtraBytesCell(it.extra_pinned_bytes, ""); }},
+       {"Result", 'l', [](const Trial& it) { return Cell{Name(it.effect)}; }},
+       {"Remark", 'l', [&](const Trial& it) { return Cell{FullRemark(advice, it)}; }}});
   return Tabulate(
       {.title = "Recommended, with those that keep the result first", .last_column_below = true},
       TrialsThat(advice, true), columns);

@@ -11,8 +11,7 @@ namespace {
 
 std::string GainSentence(const Advice& advice, const Trial& trial) {
   const bool more_work = trial.problem.batch != advice.problem.batch;
-  return absl::StrCat(Describe(advice, trial), " is ", FormatSpeedup(trial.speedup->value),
-                      " as fast",
+  return absl::StrCat(Describe(advice, trial), " is ", FormatGain(trial.speedup->value), " as fast",
                       more_work ? " for each transform"
                                 : absl::StrCat(": ", FormatTime(trial.candidate_us), " against ",
                                                FormatTime(trial.baseline_us)),
@@ -61,7 +60,10 @@ std::string NearnessToLimit(const Advice& advice) {
 
 Fact NoGainFact(const Advice& advice) {
   if (advice.at_limit) {
-    return {"It is already at the limit",
+    const bool size_helps = std::ranges::any_of(advice.trials, [](const Trial& trial) {
+      return trial.rank > 0 && trial.is(pb::Change::KIND_SIZE);
+    });
+    return {size_helps ? "At this size it is already at the limit" : "It is already at the limit",
             absl::StrCat("No change that keeps the result gains 5%. ", NearnessToLimit(advice))};
   }
   std::string why = "Those that help need more than --memory-limit.";
@@ -98,7 +100,7 @@ std::optional<Fact> MemoryFact(const Advice& advice) {
   }
   for (const Trial& trial : advice.trials) {
     if (trial.ruling != Ruling::kFits) continue;
-    absl::StrAppend(&text, " Each transform then ran ", FormatSpeedup(trial.speedup->value),
+    absl::StrAppend(&text, " Each transform then ran ", FormatGain(trial.speedup->value),
                     " as fast.");
   }
   return Fact{"Memory", text};
@@ -115,8 +117,13 @@ std::vector<Fact> BaselineFacts(const Advice& advice) {
         {"Traced",
          absl::StrCat(
              FormatCount(subject.traced_calls(), "call"),
-             When(subject.has_traced_us(), " took " + FormatTime(subject.traced_us())),
              When(!subject.capture().empty(), " in " + subject.capture()),
+             When(subject.has_traced_us() && subject.traced_calls() > 0,
+                  absl::StrCat(
+                      " took ", FormatTime(subject.traced_us()), ", or ",
+                      FormatTime(subject.traced_us() /
+                                 static_cast<double>(std::max<int64_t>(1, subject.traced_calls()))),
+                      " each")),
              ". Experiments make the library's calls alone and wait for them, so a program "
              "with other work gains less.")});
   }

@@ -170,8 +170,7 @@ std::string CaveatOf(const Advice& advice, const Trial& trial) {
 std::string CombinationRemark(const Trial& trial) {
   std::string text = "Measured together";
   if (trial.product_of_parts)
-    absl::StrAppend(&text, "; the gains alone multiply to ",
-                    FormatSpeedup(*trial.product_of_parts));
+    absl::StrAppend(&text, "; the gains alone multiply to ", FormatGain(*trial.product_of_parts));
   return text + "." + When(trial.effect != Effect::kSame, " What is said of each part holds.");
 }
 
@@ -189,7 +188,7 @@ std::string RejectionRemark(const Advice& advice, const Trial& trial) {
   switch (trial.ruling) {
     case Ruling::kOutdone:
       if (trial.is_combination()) return "It is not the best combination, or a part does as well.";
-      return "Helps, but no more than a like change.";
+      return "Helps, but a like change does as well.";
     case Ruling::kOverLimit:
       return "It helps, but needs more than --memory-limit.";
     case Ruling::kFits:
@@ -236,15 +235,8 @@ std::string Describe(const Advice& advice, const Trial& trial) {
   return text;
 }
 
-std::string DescribeMemoryCost(const Trial& trial) {
-  const auto signed_bytes = [](int64_t bytes) {
-    return (bytes < 0 ? "-" : "+") + FormatBytes(std::abs(bytes));
-  };
-  std::vector<std::string> parts;
-  if (trial.extra_bytes != 0) parts.push_back(signed_bytes(trial.extra_bytes));
-  if (trial.extra_pinned_bytes != 0)
-    parts.push_back(signed_bytes(trial.extra_pinned_bytes) + " pinned");
-  return parts.empty() ? "same" : absl::StrJoin(parts, ", ");
+std::string FormatGain(double speedup) {
+  return speedup < 9.995 ? FormatSpeedup(speedup) : FormatNumber(speedup) + "x";
 }
 
 std::string RemarkOn(const Advice& advice, const Trial& trial) {

@@ -15,8 +15,8 @@ std::string SubjectLabel(const Advice& advice);
 // `Pad to 1048576`, `One batch + pinned memory`.
 std::string Describe(const Advice& advice, const Trial& trial);
 
-// `+537 MB`, `+1.07 GB pinned`, `same`.
-std::string DescribeMemoryCost(const Trial& trial);
+// `1.05x`, `11.8x`.
+std::string FormatGain(double speedup);
 
 // What comes with a recommended change, or why another is not recommended. Whole sentences.
 std::string RemarkOn(const Advice& advice, const Trial& trial);

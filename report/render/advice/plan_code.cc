@@ -62,7 +62,7 @@ CodeLines CufftPlanCode(const Problem& problem) {
                          CufftKind(problem), ", ", problem.batch, ");")};
   }
   const auto type = [&](bool real) { return CudaTypeName(problem.precision, real); };
-  return {Declarations(problem, "long long") + " size_t work; cufftCreate(&plan);",
+  return {Declarations(problem, "long long"), "size_t work; cufftCreate(&plan);",
           absl::StrCat("cufftXtMakePlanMany(plan, ", rank, ", n, ", input, ", ",
                        type(IsReal(problem, Side::kInput)), ","),
           absl::StrCat("    ", output, ", ", type(IsReal(problem, Side::kOutput)), ", ",

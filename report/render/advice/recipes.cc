@@ -1,5 +1,6 @@
 #include "report/render/advice/recipes.h"
 
+#include <algorithm>
 #include <set>
 
 #include <absl/strings/str_cat.h>
@@ -26,7 +27,7 @@ Problem ProblemToPlan(const Advice& advice, const Trial& trial) {
   return WithBatch(problem, advice.asked.batch).value_or(problem);
 }
 
-CodeLines OverlapInCufft(const Problem& chunk, const pb::Variant& candidate) {
+CodeLines OverlapInCufft(const Problem& chunk, int64_t batch, const pb::Variant& candidate) {
   const auto elements = [&](Side side) { return chunk.batch * chunk.layout(side).dist; };
   CodeLines lines = CufftPlanCode(chunk);
   lines.emplace_back("cufftSetStream(plan, run);  // For one chunk. x and y are pinned.");
@@ -44,7 +45,8 @@ CodeLines OverlapInCufft(const Problem& chunk, const pb::Variant& candidate) {
     lines.push_back(absl::StrCat("  cudaMemcpyAsync(y + c * out, ", result,
                                  " + c * out, out * sizeof *y, cudaMemcpyDefault, down);"));
   }
-  lines.emplace_back("}");
+  lines.push_back("}" +
+                  When(batch % chunk.batch != 0, "  // A shorter last chunk needs its own plan."));
   return lines;
 }
 
@@ -68,10 +70,11 @@ CodeLines CufftRecipe(const Advice& advice, const Trial& trial) {
     case pb::Change::KIND_PINNED:
       return {"cudaHostRegister(x, x_bytes, 0); cudaHostRegister(y, y_bytes, 0);  // Once."};
     case pb::Change::KIND_OVERLAP:
-      return OverlapInCufft(problem, trial.record->candidate());
+      return OverlapInCufft(problem, std::max(advice.asked.batch, advice.problem.batch),
+                            trial.record->candidate());
     case pb::Change::KIND_KEEP_ON_DEVICE:
       return {CufftExecCode(problem, "dx", problem.in_place ? "dx" : "dy") +
-              "  // Between your own kernels, with no cudaMemcpy."};
+              "  // Between your own kernels; no copies."};
     case pb::Change::KIND_IN_PLACE:
     case pb::Change::KIND_OUT_OF_PLACE:
       if (problem.type == TransformType::kC2C) return {execute};
@@ -113,15 +116,33 @@ CodeLines FftwRecipe(const Advice& advice, const Trial& trial) {
   }
 }
 
+// A comment that makes its line too long for a terminal goes above it.
+CodeLines Fitted(const CodeLines& lines) {
+  constexpr size_t kWidest = 88;
+  CodeLines fitted;
+  for (const std::string& line : lines) {
+    const size_t comment = std::min(line.find("  # "), line.find("  // "));
+    const bool moves = line.size() > kWidest && comment != std::string::npos;
+    if (moves) fitted.push_back(line.substr(comment + 2));
+    fitted.push_back(moves ? line.substr(0, comment) : line);
+  }
+  return fitted;
+}
+
 }  // namespace
 
 std::vector<Listing::Code> RecipeOf(const Advice& advice, const Trial& trial) {
-  if (!advice.measured->on_gpu()) return {{"FFTW", "c", FftwRecipe(advice, trial)}};
-  return {trial.is(pb::Change::KIND_STAY_ON_CPU)
-              ? Listing::Code{"FFTW", "c", FftwRecipe(advice, trial)}
-              : Listing::Code{"cuFFT", "cpp", CufftRecipe(advice, trial)},
-          {"PyTorch", "python", TorchRecipe(advice, trial)},
-          {"CuPy", "python", CupyRecipe(advice, trial)}};
+  const bool on_gpu = advice.measured->on_gpu();
+  std::vector<Listing::Code> codes = {
+      on_gpu && !trial.is(pb::Change::KIND_STAY_ON_CPU)
+          ? Listing::Code{"cuFFT", "cpp", CufftRecipe(advice, trial)}
+          : Listing::Code{"FFTW", "c", FftwRecipe(advice, trial)}};
+  if (on_gpu) {
+    codes.push_back({"PyTorch", "python", TorchRecipe(advice, trial)});
+    codes.push_back({"CuPy", "python", CupyRecipe(advice, trial)});
+  }
+  for (Listing::Code& code : codes) code.lines = Fitted(code.lines);
+  return codes;
 }
 
 std::vector<Listing> RecipesOf(const Advice& advice) {

@@ -1,0 +1,149 @@
+// What reports say about experiments that ran on an H100.
+#include <absl/strings/str_split.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include "core/text.h"
+#include "report/render/csv.h"
+#include "report/render/html.h"
+#include "report/render/json.h"
+#include "report/render/markdown.h"
+#include "report/render/perfetto.h"
+#include "report/render/text.h"
+#include "tests/support/checks.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/shell.h"
+
+namespace fftprof {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::DoubleNear;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+// On one line, whatever the wrapping.
+std::string AdviceText(const Capture& capture) { return RenderText(*Analyze(capture), {1000}); }
+
+nlohmann::json FirstAdvice(const std::string& fixture) {
+  return nlohmann::json::parse(RenderJson(*Analyze(Fixture(fixture)))).at("advice").at(0);
+}
+
+TEST(AdviceFormats, ASizeComesWithItsGainItsCaveatAndItsCode) {
+  EXPECT_THAT(
+      AdviceText(Fixture("advice-prime")),
+      AllOf(ContainsRegex("Pad to 1048576 +6.18x +6.17-6.19x +794 us +-1.61 GB +differs"),
+            HasSubstr("Padding changes the transform"), HasSubstr("int n[] = {1048576};"),
+            HasSubstr("torch.fft.fft(x, n=1048576)"), HasSubstr("cupy.fft.fft(x, n=1048576)"),
+            ContainsRegex("In place +1.00x .* No gain"),
+            HasSubstr("At this size it is already at the limit")));
+}
+
+TEST(AdviceFormats, TheLimitIsToldWithHowClose) {
+  EXPECT_THAT(AdviceText(Fixture("advice-at-limit")),
+              AllOf(HasSubstr("It is already at the limit"),
+                    HasSubstr("It runs at 99% of the DRAM roof, in 1.0 passes")));
+  EXPECT_EQ(FirstAdvice("advice-at-limit").at("status"), "at_limit");
+  EXPECT_THAT(AdviceText(Fixture("advice-loop")), Not(HasSubstr("at the limit")));
+}
+
+TEST(AdviceFormats, AStudyThatWasCutShortClaimsNoLimit) {
+  Capture capture = Fixture("advice-at-limit");
+  capture.studies[0].memory.reset();
+  while (!capture.studies[0].experiments.empty()) {
+    capture.studies[0].experiments.pop_back();
+    EXPECT_THAT(AdviceText(capture), AllOf(HasSubstr("cut short"), Not(HasSubstr("at the limit"))));
+  }
+}
+
+TEST(AdviceFormats, F16WarnsOnlyWhereDataOfAmplitudeOneWouldOverflow) {
+  EXPECT_THAT(Analyze(Fixture("advice-round-trip"))->warnings(),
+              ElementsAre(AllOf(HasSubstr("f16 would overflow"), HasSubstr("above 0.0625"))));
+  EXPECT_THAT(Analyze(Fixture("advice-at-limit"))->warnings(), testing::IsEmpty());
+  EXPECT_THAT(AdviceText(Fixture("advice-at-limit")),
+              AllOf(HasSubstr("error against double is"), HasSubstr("a tone above 64.0.")));
+}
+
+TEST(AdviceFormats, OverlapIsRecommendedOnlyWhereItBeatsPinningAlone) {
+  EXPECT_EQ(FirstAdvice("advice-round-trip").at("experiments").at(0).at("change"), "overlap");
+  EXPECT_THAT(AdviceText(Fixture("advice-small-trip")),
+              ContainsRegex("Not recommended(.|\n)*Pinned and overlapped, 2 chunks +1.26x"));
+}
+
+TEST(AdviceFormats, JsonHasTheFiguresAndTheCode) {
+  const nlohmann::json advice = FirstAdvice("advice-channels");
+  const nlohmann::json& best = advice.at("experiments").at(0);
+  EXPECT_EQ(best.at("change"), "transpose");
+  EXPECT_EQ(best.at("changes_result"), false);
+  EXPECT_EQ(best.at("extra_bytes"), 1024 * 1024 * 16 * 8);
+  EXPECT_THAT(best.at("speedup").get<double>(), DoubleNear(5.92, 0.01));
+  EXPECT_LT(best.at("speedup_low"), best.at("speedup"));
+  EXPECT_EQ(best.at("how_to").size(), 3);
+  EXPECT_EQ(FirstAdvice("advice-replans").at("memory").at("largest_batch"), 707);
+}
+
+TEST(AdviceFormats, CsvKeepsExperimentsApartFromMeasurements) {
+  const std::vector<CsvRow> rows = ParseCsv(RenderCsv(*Analyze(Fixture("advice-at-limit"))));
+  EXPECT_THAT(Column(rows, "change"), ElementsAre("", "none", "precision+real", "precision", "real",
+                                                  "precision", "in_place"));
+  EXPECT_EQ(rows.at(0).at("scenario"), "resident");
+  EXPECT_EQ(rows.at(1).at("outcome"), "at_limit");
+  EXPECT_THAT(rows.at(3), testing::IsSupersetOf(CsvRow{{"scenario", "advice"},
+                                                       {"problem", "c2c-f16-1024-b65536"},
+                                                       {"advice_for", "c2c-f32-1024-b65536"},
+                                                       {"rank", "2"},
+                                                       {"result", "differs"}}));
+}
+
+TEST(AdviceFormats, EveryFormatHasTheBestChange) {
+  const auto analysis = Analyze(Fixture("advice-loop"));
+  for (const std::string& report :
+       {RenderText(*analysis, {}), RenderHtml(MakeDocument(*analysis)),
+        RenderMarkdown(MakeDocument(*analysis), {}).text, RenderJson(*analysis),
+        RenderCsv(*analysis), nlohmann::json::parse(RenderPerfetto(*analysis)).dump()}) {
+    EXPECT_THAT(report, HasSubstr("One batch of 256"));
+  }
+}
+
+TEST(AdviceFormats, TextKeepsToTheWidth) {
+  for (const char* name :
+       {"advice-round-trip", "advice-loop", "advice-channels", "advice-replans"}) {
+    const std::string text = RenderText(*Analyze(Fixture(name)), {});
+    for (const absl::string_view line :
+         absl::StrSplit(text.substr(0, text.find("\nCapture ")), '\n'))
+      EXPECT_LE(line.size(), 100) << line;
+  }
+}
+
+TEST(AdviceFormats, ForeignTextStaysText) {
+  const auto analysis = Analyze(WithHostileNames(Fixture("advice-prime")));
+  EXPECT_THAT(RenderText(*analysis, {}), Not(HasSubstr("\x1b")));
+  EXPECT_THAT(RenderHtml(MakeDocument(*analysis)), Not(HasSubstr("<script>document")));
+  EXPECT_THAT(RenderMarkdown(MakeDocument(*analysis), {}).text, Not(HasSubstr("<script>")));
+  EXPECT_THAT(Column(ParseCsv(RenderCsv(*analysis)), "remark"),
+              testing::Contains(HasSubstr(Printable(kHostileText))));
+}
+
+TEST(AdviceFormats, RecordsThatCannotBeAreRefused) {
+  Capture capture = Fixture("advice-prime");
+  const auto add = [&](const std::function<void(pb::Experiment&)>& spoil) {
+    pb::Record record;
+    spoil(*record.mutable_experiment() = Fixture("advice-prime").studies[0].experiments[0]);
+    return AddRecord(record, capture).ok();
+  };
+  EXPECT_TRUE(add([](pb::Experiment&) {}));
+  EXPECT_FALSE(add([](pb::Experiment& it) { it.clear_changes(); }));
+  EXPECT_FALSE(add([](pb::Experiment& it) { it.mutable_changes(0)->clear_kind(); }));
+  EXPECT_FALSE(add([](pb::Experiment& it) { it.mutable_bouts(0)->add_baseline_us(1); }));
+  EXPECT_FALSE(add([](pb::Experiment& it) { it.mutable_bouts(0)->set_candidate_us(0, 0); }));
+  EXPECT_FALSE(add([](pb::Experiment& it) { it.mutable_candidate()->set_batch_per_call(0); }));
+  EXPECT_FALSE(add([](pb::Experiment& it) { it.mutable_candidate()->set_problem("x"); }));
+  capture.studies.clear();
+  EXPECT_FALSE(add([](pb::Experiment&) {}));
+}
+
+}  // namespace
+}  // namespace fftprof

@@ -1,0 +1,89 @@
+// The C code of advice must compile. benchmarks/run_recipes.py runs the Python code on a GPU.
+#include "report/render/advice/recipes.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <gtest/gtest.h>
+
+#include "advisor/apply.h"
+#include "advisor/subjects.h"
+#include "core/spelling.h"
+#include "core/text.h"
+#include "core/variant.h"
+#include "tests/support/checks.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/shell.h"
+
+namespace fftprof {
+namespace {
+
+// What the code takes as given.
+std::string Parameters(const Problem& problem, bool cufft) {
+  const bool f64 = problem.precision == Precision::kF64;
+  const auto type = [&](Side side) -> std::string {
+    if (IsReal(problem, side)) return f64 ? "double" : "float";
+    if (cufft) return f64 ? "cufftDoubleComplex" : "cufftComplex";
+    return f64 ? "fftw_complex" : "fftwf_complex";
+  };
+  const std::string in = type(Side::kInput);
+  const std::string out = type(Side::kOutput);
+  return absl::StrCat(in, " *x, ", in, " *dx, ", in, " *packed_x, ", out, " *y, ", out, " *dy, ",
+                      out, " *packed_y, ",
+                      cufft ? "cufftHandle"
+                      : f64 ? "fftw_plan"
+                            : "fftwf_plan",
+                      " plan");
+}
+
+// A function for each kind of change that applies to each of some problems.
+std::string AllRecipes(const std::string& fixture, const std::string& library) {
+  const auto analysis = Analyze(Fixture(fixture));
+  const ProblemResult& measured = analysis->results()[0];
+  std::string source;
+  for (const char* spelling :
+       {"c2c-f32-64-b9-inverse", "c2c-f64-8x8x8-b4-inplace", "r2c-f32-16x32-b4",
+        "c2r-f64-64-b4-is4-id1", "c2r-f32-64-b8-inplace"}) {
+    Study study{SubjectOf(P(spelling), pb::SCENARIO_ROUND_TRIP)};
+    const Advice advice{&study, &measured, P(spelling), P(spelling)};
+    for (int kind = pb::Change::Kind_MIN; kind <= pb::Change::Kind_MAX; ++kind) {
+      pb::Experiment record;
+      pb::Change& change = *record.add_changes() = ChangeOf(static_cast<pb::Change::Kind>(kind), 2);
+      change.mutable_shape()->Add(advice.problem.shape.begin(), advice.problem.shape.end());
+      change.set_precision(measured.on_gpu() ? "bf16" : "f32");
+      *record.mutable_candidate() = Apply({change}, advice.baseline()).value_or(advice.baseline());
+      const Trial trial{&record, ProblemOf(record.candidate())};
+      const Listing::Code code = RecipeOf(advice, trial).at(0);
+      if (code.library != library) continue;
+      absl::StrAppend(&source, "void f", source.size(), "(",
+                      Parameters(trial.problem, library == "cuFFT"), ") {\n",
+                      absl::StrJoin(code.lines, "\n"), "\n}\n");
+    }
+  }
+  EXPECT_GT(source.size(), 10'000);
+  return source;
+}
+
+void ExpectToCompile(const std::string& source, const std::string& flags) {
+  const Scratch scratch;
+  scratch.Write("recipes.cc", source);
+  const Outcome compiled = Shell(
+      scratch, absl::StrCat(ShellWord(FFTPROF_COMPILER), " -fsyntax-only ", flags, " recipes.cc"));
+  EXPECT_EQ(compiled.status, 0) << compiled.err;
+}
+
+TEST(Recipes, ThoseForFftwCompile) {
+  ExpectToCompile("#include <fftw3.h>\n" + AllRecipes("cpu", "FFTW"), FFTPROF_RECIPE_FLAGS);
+}
+
+TEST(Recipes, ThoseForCufftCompile) {
+  if (!FFTPROF_HAVE_CUDA) GTEST_SKIP() << "needs a CUDA toolkit";
+  ExpectToCompile(
+      "#include <cuda_runtime.h>\n#include <cufftXt.h>\n"
+      "cudaStream_t up, run, down; cudaEvent_t done; cudaGraph_t graph; cudaGraphExec_t replay;\n"
+      "size_t chunks, x_bytes, y_bytes;\n" +
+          AllRecipes("h100-large", "cuFFT"),
+      FFTPROF_RECIPE_FLAGS);
+}
+
+}  // namespace
+}  // namespace fftprof
