@@ -43,12 +43,13 @@ Section DetailOf(const ProblemResult& result, bool in_full) {
   return section;
 }
 
-void AddOneProblem(const DeviceResults& device, Document& document) {
+// Measured advice leads in place of the findings.
+void AddOneProblem(const DeviceResults& device, bool advised, Document& document) {
   const ProblemResult& result = *device.results.front();
   document.title = absl::StrCat(result.name(), " on ", device.name);
   Extend(document.conclusions, VerdictsOf(result));
-  Extend(document.conclusions, FindingsOf(result));
   Section figures{"Figures", FactsOf(result)};
+  Extend(advised ? figures.facts : document.conclusions, FindingsOf(result));
   figures.Add(RooflineChart(device));
   figures.Add(ScenarioSharesChart(result));
   figures.Add(RaceBarsChart(result));
@@ -152,7 +153,7 @@ Document MakeDocument(const Analysis& analysis) {
   const std::vector<DeviceResults>& devices = analysis.devices();
   const size_t count = analysis.problem_count();
   if (count == 1) {
-    AddOneProblem(devices.front(), document);
+    AddOneProblem(devices.front(), !analysis.advice().empty(), document);
   } else if (count > 1) {
     std::vector<std::string> names;
     for (const DeviceResults& device : devices) {
