@@ -152,6 +152,9 @@ absl::Status RunExperiments(std::vector<pb::Subject> subjects, pb::Settings sett
   // FFTW plans for each candidate, and they may be twenty.
   settings.set_cpu_plan_limit_s(
       std::min(settings.cpu_plan_limit_s(), settings.advice_budget_s() / 20));
+  // Counters take a second or so to start.
+  if (settings.advice_budget_s() < 5 && settings.counters() == pb::COUNTERS_AUTO)
+    settings.set_counters(pb::COUNTERS_OFF);
   if (settings.anonymous()) {
     for (pb::Subject& subject : subjects) {
       if (subject.has_capture()) subject.set_capture("");

@@ -19,7 +19,14 @@ namespace {
 
 // Experiments whose time is kept back for the search of a batch, and for combinations.
 constexpr int kBatchSteps = 4;
-constexpr int kCombinations = 2;
+constexpr int kCombinations = 3;
+
+// A single change as a part of combinations.
+struct Part {
+  pb::Change change;
+  Interval speedup;
+  bool helps;
+};
 
 class Investigation {
  public:
@@ -52,8 +59,8 @@ class Investigation {
     if (list.ample_batch) RETURN_IF_ERROR(FindSmallestBatch(*list.ample_batch));
     if (tries_limit)
       RETURN_IF_ERROR(Try({ChangeOf(pb::Change::KIND_FIT_MEMORY, limit.largest_batch())}).status());
-    ASSIGN_OR_RETURN(const Changes keeping, CombineWhatKeepsTheResult());
-    RETURN_IF_ERROR(CombineAll(keeping));
+    RETURN_IF_ERROR(Combine(PartsUpTo(Effect::kSame)));
+    RETURN_IF_ERROR(Combine(PartsUpTo(Effect::kDiffers)));
     to_come_ = static_cast<int>(list.if_time_is_left.size());
     for (const Idea& idea : list.if_time_is_left) RETURN_IF_ERROR(Try({idea.change}).status());
 
@@ -113,30 +120,28 @@ class Investigation {
     } else {
       notebook_.on_step(
           absl::StrCat("trying ", Trial{&experiment}.name(), ": ", candidate->problem()));
-      tried_.insert(candidate->SerializeAsString());
       RETURN_IF_ERROR(contest_.Run(time, experiment));
     }
     study_.experiments.push_back(experiment);
     RETURN_IF_ERROR(notebook_.append(record));
-    if (experiment.bouts().empty()) return std::nullopt;
-    return std::optional(SpeedupOf(experiment, measured_.problem));
+    std::optional<Interval>& speedup = tried_[experiment.candidate().SerializeAsString()];
+    if (!experiment.bouts().empty()) speedup = SpeedupOf(experiment, measured_.problem);
+    return speedup;
   }
 
-  // Bisects the powers of two for the first that comes near the ample one.
+  // Bisects the powers of two for the first that comes near the best. The ample batch need not be
+  // that, as it may overflow a cache.
   absl::Status FindSmallestBatch(int64_t ample_batch) {
-    const auto try_batch = [&](int bits) {
-      return Try({ChangeOf(pb::Change::KIND_LARGER_BATCH, int64_t{1} << bits)});
-    };
     int short_bits = std::bit_width(static_cast<uint64_t>(measured_.problem.batch)) - 1;
     int enough_bits = std::countr_zero(static_cast<uint64_t>(ample_batch));
-    ASSIGN_OR_RETURN(const std::optional<Interval> ample, try_batch(enough_bits));
-    if (!ample || ample->low <= threshold::kWorthwhileGain) return absl::OkStatus();
-    while (enough_bits - short_bits > 1) {
-      const int bits = (short_bits + enough_bits + 1) / 2;
-      ASSIGN_OR_RETURN(const std::optional<Interval> speedup, try_batch(bits));
+    double best = 0;
+    for (int bits = enough_bits, step = 1;; bits = (short_bits + enough_bits + 1) / 2, ++step) {
+      ASSIGN_OR_RETURN(const std::optional<Interval> speedup,
+                       Try({ChangeOf(pb::Change::KIND_LARGER_BATCH, int64_t{1} << bits)}));
       if (!speedup) break;
-      (speedup->value * threshold::kNearBestBatch >= ample->value ? enough_bits : short_bits) =
-          bits;
+      best = std::max(best, speedup->value);
+      (speedup->value * threshold::kNearBestBatch >= best ? enough_bits : short_bits) = bits;
+      if (enough_bits - short_bits <= 1 || (step > 1 && best <= threshold::kWorthwhileGain)) break;
     }
     return absl::OkStatus();
   }
@@ -161,57 +166,38 @@ class Investigation {
     return leaders;
   }
 
-  bool IsNew(const Changes& changes) const {
-    const absl::StatusOr<pb::Variant> candidate = Apply(changes, contest_.baseline());
-    return candidate.ok() && !tried_.contains(candidate->SerializeAsString());
+  // The recommended leaders up to that effect, and then those that keep the result and did nothing
+  // alone. Trials point into the study, which combining makes grow, so parts are copies.
+  std::vector<Part> PartsUpTo(Effect effect) const {
+    std::vector<Part> parts;
+    for (const Trial& trial : Leaders([&](const Trial& it) {
+           return it.effect <= effect && !it.overflows() &&
+                  (it.rank > 0 || it.effect == Effect::kSame);
+         })) {
+      parts.push_back({trial.change(), *trial.speedup, trial.rank > 0});
+    }
+    return parts;
   }
 
-  // Adds one change at a time, and keeps it if it helps. One that did nothing alone gets its turn
-  // too once half of the time is gone, since what is gone may have hidden it.
-  absl::StatusOr<Changes> CombineWhatKeepsTheResult() {
-    // Trials point into the study, which grows below.
-    std::vector<std::pair<pb::Change, bool>> parts;
-    Interval best;
-    for (const Trial& trial : Leaders([](const Trial& it) { return it.effect == Effect::kSame; })) {
-      if (parts.empty()) best = *trial.speedup;
-      parts.emplace_back(trial.change(), trial.rank > 0);
-    }
-    Changes kept;
-    for (const auto& [change, helps] : parts) {
-      if (!helps && (kept.empty() || best.value < 2)) break;
+  // Adds one change at a time to the best, and keeps it if it helps. One that did nothing alone
+  // gets its turn too once half of the time is gone, since what is gone may have hidden it.
+  absl::Status Combine(const std::vector<Part>& parts) {
+    if (parts.empty() || !parts[0].helps) return absl::OkStatus();
+    Changes kept = {parts[0].change};
+    Interval best = parts[0].speedup;
+    for (size_t i = 1; i < parts.size() && (parts[i].helps || best.value >= 2); ++i) {
       Changes more = kept;
-      more.push_back(change);
-      if (!kept.empty()) {
-        if (!IsNew(more)) continue;
-        to_come_ = kCombinations;
-        ASSIGN_OR_RETURN(const std::optional<Interval> speedup, Try(more));
-        if (!speedup || !Beats(*speedup, best)) continue;
-        best = *speedup;
-      }
+      more.push_back(parts[i].change);
+      const absl::StatusOr<pb::Variant> candidate = Apply(more, contest_.baseline());
+      if (!candidate.ok()) continue;
+      const std::string key = candidate->SerializeAsString();
+      to_come_ = kCombinations;
+      if (!tried_.contains(key)) RETURN_IF_ERROR(Try(more).status());
+      if (!tried_[key] || !Beats(*tried_[key], best)) continue;
+      best = *tried_[key];
       kept = more;
     }
-    return kept;
-  }
-
-  absl::Status CombineAll(const Changes& keeping) {
-    Changes offered;
-    for (const Trial& trial :
-         Leaders([](const Trial& it) { return it.rank > 0 && !it.overflows(); }))
-      offered.push_back(trial.change());
-    offered.insert(offered.end(), keeping.begin(), keeping.end());
-    Changes all;
-    std::set<Aspect> taken;
-    for (const pb::Change& change : offered) {
-      if (taken.contains(AspectOf(change.kind()))) continue;
-      all.push_back(change);
-      if (Apply(all, contest_.baseline()).ok()) {
-        taken.insert(AspectOf(change.kind()));
-      } else {
-        all.pop_back();
-      }
-    }
-    to_come_ = 1;
-    return all.size() > 1 && IsNew(all) ? Try(all).status() : absl::OkStatus();
+    return absl::OkStatus();
   }
 
   Study study_;
@@ -222,7 +208,7 @@ class Investigation {
   const Notebook& notebook_;
   Contest contest_;
   int to_come_ = 0;
-  std::set<std::string> tried_;  // Serialized variants.
+  std::map<std::string, std::optional<Interval>> tried_;  // By serialized variant.
 };
 
 }  // namespace

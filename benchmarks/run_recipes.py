@@ -89,6 +89,8 @@ def run(code: str, library: str, baseline: Problem, experiment: dict[str, Any]) 
         return "ran, and has no transform"
     result = to_torch(scope["y"]).to(expected.dtype).reshape(expected.shape)
     error = float((result - expected).norm() / expected.norm())
+    if experiment.get("largest_f16_amplitude", 1) < 1 and not result.isfinite().all():
+        return "overflows, as the advice warns"
     if not error < (1e-2 if candidate.precision == "f16" else 1e-4):
         raise ValueError(f"its error is {error:.1e}")
     return f"right, {seconds * 1e6:.0f} us with its set-up"

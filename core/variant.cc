@@ -57,7 +57,9 @@ absl::Status CheckCallStarts(const Problem& problem, int64_t batch_per_call) {
   for (const Side side : {Side::kInput, Side::kOutput}) {
     if (problem.batch > batch_per_call && IsReal(problem, side) &&
         problem.layout(side).dist * batch_per_call % 2 != 0) {
-      return BadInput("cuFFT needs real data to start at an even element, and the distance is odd");
+      return BadInput(
+          "cuFFT needs real data to start at an even element, and the distance is odd; an even "
+          "--idist or --odist avoids that");
     }
   }
   return absl::OkStatus();

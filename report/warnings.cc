@@ -5,7 +5,6 @@
 
 #include "core/conditions.h"
 #include "core/names.h"
-#include "core/spelling.h"
 #include "core/text.h"
 #include "report/thresholds.h"
 
@@ -123,9 +122,10 @@ std::vector<std::string> WarningsAbout(const Advice& advice) {
                                       " failed: ", trial.record->detail(), "."));
     }
     if (trial.rank > 0 && trial.overflows()) {
-      warnings.push_back(absl::StrCat(
-          "f16 would overflow in ", Spell(trial.problem), " on a mean or a tone above ",
-          FormatNumber(*trial.largest_amplitude), ". Scale the input down first, or use bf16."));
+      warnings.push_back(
+          absl::StrCat("f16 would overflow at size ", SpellShape(trial.problem.shape),
+                       " on a mean or a tone above ", absl::SixDigits(*trial.largest_amplitude),
+                       ". Scale the input down first, or use bf16."));
     }
   }
   return warnings;

@@ -20,6 +20,12 @@ namespace {
 
 constexpr double kLargestF16 = 65504;
 
+// To the three digits that are shown, so that a limit is never overstated.
+double RoundedDown(double value) {
+  const double scale = std::pow(10, 2 - std::floor(std::log10(value)));
+  return std::floor(value * scale) / scale;
+}
+
 void AddTimes(const Advice& advice, Trial& trial) {
   const pb::Experiment& record = *trial.record;
   trial.speedup = SpeedupOf(record, advice.problem);
@@ -71,7 +77,7 @@ Trial TrialOf(const Advice& advice, const pb::Experiment& record) {
     trial.effect = std::max(trial.effect, EffectOf(change.kind()));
   if (!record.bouts().empty()) AddTimes(advice, trial);
   if (trial.problem.precision == Precision::kF16 && advice.problem.precision != Precision::kF16)
-    trial.largest_amplitude = kLargestF16 / static_cast<double>(Points(trial.problem));
+    trial.largest_amplitude = RoundedDown(kLargestF16 / static_cast<double>(Points(trial.problem)));
   trial.ruling = RulingAlone(advice, trial);
   return trial;
 }

@@ -61,10 +61,10 @@ TEST(AdviceFormats, AStudyThatWasCutShortClaimsNoLimit) {
 
 TEST(AdviceFormats, F16WarnsOnlyWhereDataOfAmplitudeOneWouldOverflow) {
   EXPECT_THAT(Analyze(Fixture("advice-round-trip"))->warnings(),
-              ElementsAre(AllOf(HasSubstr("f16 would overflow"), HasSubstr("above 0.0625"))));
+              ElementsAre(AllOf(HasSubstr("f16 would overflow"), HasSubstr("above 0.0624"))));
   EXPECT_THAT(Analyze(Fixture("advice-at-limit"))->warnings(), testing::IsEmpty());
   EXPECT_THAT(AdviceText(Fixture("advice-at-limit")),
-              AllOf(HasSubstr("error against double is"), HasSubstr("a tone above 64.0.")));
+              AllOf(HasSubstr("error against double is"), HasSubstr("a tone above 63.9.")));
 }
 
 TEST(AdviceFormats, OverlapIsRecommendedOnlyWhereItBeatsPinningAlone) {

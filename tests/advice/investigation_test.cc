@@ -189,6 +189,17 @@ TEST_F(InvestigationTest, ACombinationThatIsNoBetterThanAPartIsNotRecommended) {
   EXPECT_EQ(Named(advice, "in_place+real").ruling, Ruling::kOutdone);
 }
 
+TEST_F(InvestigationTest, AChangeThatSpoilsACombinationIsLeftOutOfIt) {
+  model_ = [](const pb::Variant& it) {
+    const Problem problem = ProblemOf(it);
+    const bool real = problem.type == TransformType::kR2C;
+    const double placed = !problem.in_place ? 1 : real ? 3 : 0.8;
+    return (real ? 200 : 400) * placed * (problem.precision == Precision::kF16 ? 0.6 : 1);
+  };
+  EXPECT_THAT(Recommended(Run("advice-at-limit")),
+              ElementsAre("in_place", "real+precision", "real", "precision"));
+}
+
 TEST_F(InvestigationTest, TheSmallestBatchThatHidesTheFixedCostIsFound) {
   model_ = [](const pb::Variant& it) {
     const double batch = ProblemOf(it).batch;

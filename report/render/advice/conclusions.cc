@@ -70,9 +70,13 @@ Fact NoGainFact(const Advice& advice) {
   if (!advice.study->memory) {
     why = "The experiments were cut short.";
   } else if (advice.unsettled > 0) {
-    why = absl::StrCat("That need not be the limit: noise, time, memory or an error left ",
-                       FormatCount(advice.unsettled, "experiment"),
-                       " open. A larger --budget or a quieter machine may settle it.");
+    const bool time_would_help = std::ranges::any_of(advice.trials, [](const Trial& trial) {
+      return trial.ruling == Ruling::kUnclear ||
+             (!trial.speedup && trial.record->omission() == pb::Experiment::OMISSION_BUDGET);
+    });
+    why = absl::StrCat("That need not be the limit: ", FormatCount(advice.unsettled, "experiment"),
+                       " that would keep it stayed open, for the reasons listed.",
+                       When(time_would_help, " A larger --budget may settle that."));
   }
   return {"No gain found with the same result", absl::StrCat(why, " ", NearnessToLimit(advice))};
 }
@@ -106,27 +110,30 @@ std::optional<Fact> MemoryFact(const Advice& advice) {
   return Fact{"Memory", text};
 }
 
+Fact TracedFact(const pb::Subject& subject) {
+  std::string text = FormatCount(subject.traced_calls(), "call") +
+                     When(!subject.capture().empty(), " in " + subject.capture());
+  if (subject.has_traced_us()) {
+    absl::StrAppend(&text, " took ", FormatTime(subject.traced_us()));
+    if (const auto calls = static_cast<double>(subject.traced_calls()); calls > 1)
+      absl::StrAppend(&text, ", or ", FormatTime(subject.traced_us() / calls), " each");
+    if (subject.traced_setup_us() > subject.traced_us()) {
+      absl::StrAppend(&text, ". The first plan took longer, ",
+                      FormatTime(subject.traced_setup_us()),
+                      ", and only keeping the process alive saves that");
+    }
+  }
+  return {"Traced", text +
+                        ". Experiments make the library's calls alone and wait for them, so a "
+                        "program with other work gains less."};
+}
+
 }  // namespace
 
 std::vector<Fact> BaselineFacts(const Advice& advice) {
-  const pb::Subject& subject = advice.study->subject;
   const pb::Variant& baseline = advice.baseline();
   std::vector<Fact> facts;
-  if (advice.is_traced()) {
-    facts.push_back(
-        {"Traced",
-         absl::StrCat(
-             FormatCount(subject.traced_calls(), "call"),
-             When(!subject.capture().empty(), " in " + subject.capture()),
-             When(subject.has_traced_us() && subject.traced_calls() > 0,
-                  absl::StrCat(
-                      " took ", FormatTime(subject.traced_us()), ", or ",
-                      FormatTime(subject.traced_us() /
-                                 static_cast<double>(std::max<int64_t>(1, subject.traced_calls()))),
-                      " each")),
-             ". Experiments make the library's calls alone and wait for them, so a program "
-             "with other work gains less.")});
-  }
+  if (advice.is_traced()) facts.push_back(TracedFact(advice.study->subject));
   if (advice.problem.batch < advice.asked.batch) {
     facts.push_back(
         {"Batch",
@@ -140,11 +147,11 @@ std::vector<Fact> BaselineFacts(const Advice& advice) {
                ? absl::StrCat(" for ", advice.problem.batch / baseline.batch_per_call(), " calls. ")
                : " a call. ");
   }
-  absl::StrAppend(&now, advice.scenario ? "It is " : "As one planned, resident call it is ",
-                  advice.verdict->bound == Bound::kUnknown ? "of an unknown bound"
-                                                           : Adjective(advice.verdict->bound),
-                  When(advice.verdict->is_close_call(), " (a close call)"), ". ",
-                  advice.verdict->evidence);
+  const Verdict& verdict = *advice.verdict;
+  absl::StrAppend(&now, advice.scenario ? "It" : "As one planned, resident call it",
+                  verdict.bound == Bound::kUnknown ? " has no clear bound"
+                                                   : absl::StrCat(" is ", Adjective(verdict.bound)),
+                  When(verdict.is_close_call(), " (a close call)"), ". ", verdict.evidence);
   facts.push_back({"As it is", now, advice.verdict->bound});
   return facts;
 }

@@ -99,7 +99,8 @@ std::string PrecisionCaveat(const Trial& trial) {
                                   error(trial.record->baseline_footprint()), ".");
   if (trial.largest_amplitude) {
     absl::StrAppend(&text, trial.overflows() ? " Warning: f16 would" : " f16 would",
-                    " overflow on a mean or a tone above ", FormatNumber(*trial.largest_amplitude),
+                    " overflow on a mean or a tone above ",
+                    absl::SixDigits(*trial.largest_amplitude),
                     trial.overflows() ? ", so scale the input down first." : ".");
   }
   return text + " Converting the data is not counted.";
