@@ -1,6 +1,7 @@
 #include "advisor/advisor.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "advisor/investigation.h"
@@ -19,10 +20,12 @@ namespace {
 
 // Without a GPU, what a capture saw is still tried as far as FFTW can; what was asked for by name
 // is not bent. Subjects that are then alike count once.
-absl::Status AssignBackend(const Session& session, std::vector<pb::Subject>& subjects) {
+absl::Status AssignBackend(const Session& session, const Observer& observer,
+                           std::vector<pb::Subject>& subjects) {
   const bool on_cpu = session.backend() == pb::BACKEND_FFTW;
   std::set<std::string> seen;
   std::vector<pb::Subject> kept;
+  bool dropped = false;
   for (pb::Subject& subject : subjects) {
     pb::Variant& baseline = *subject.mutable_baseline();
     baseline.set_backend(session.backend());
@@ -33,14 +36,16 @@ absl::Status AssignBackend(const Session& session, std::vector<pb::Subject>& sub
       baseline.set_problem(Spell(CpuBaselineOf(ProblemOf(baseline))));
       subject.set_problem(Spell(CpuBaselineOf(*ParseProblem(subject.problem()))));
     }
-    if (on_cpu && baseline.has_source()) continue;
-    if (seen.insert(baseline.SerializeAsString()).second) kept.push_back(subject);
+    const bool impossible = on_cpu && baseline.has_source();
+    dropped |= impossible;
+    if (!impossible && seen.insert(baseline.SerializeAsString()).second) kept.push_back(subject);
   }
   if (kept.empty()) {
     return session.no_gpu_reason().empty()
                ? BadInput("a round trip cannot go with --backend fftw")
                : Failed("a round trip needs a GPU, but ", session.no_gpu_reason());
   }
+  if (dropped) observer.on_warning("Round trips need a GPU, and are left out.");
   subjects = std::move(kept);
   return absl::OkStatus();
 }
@@ -63,12 +68,23 @@ class Advisor {
     for (pb::Subject& subject : subjects)
       RETURN_IF_ERROR(Size(subject, end_s / static_cast<double>(subjects.size())));
     absl::Status first_error;
+    double measuring_s = 0;  // The longest yet, as a guess at the next.
     for (size_t i = 0; i < subjects.size(); ++i) {
+      // However small the budget, an ordinary problem gets its verdict.
+      constexpr double kLeastPatienceS = 5;
+      const double start_s = lab_.now_s();
       absl::Status status =
           absl::DeadlineExceededError("no time was left for advice on it; raise --budget");
-      if (i == 0 || lab_.now_s() < end_s) status = MeasureOnce(subjects[i].baseline(), subjects);
-      const double share_s = (end_s - lab_.now_s()) / static_cast<double>(subjects.size() - i);
-      if (status.ok()) status = Experiment(subjects[i], lab_.now_s() + share_s);
+      if (i == 0 || start_s + measuring_s < end_s) {
+        status = MeasureOnce(subjects[i].baseline(), subjects,
+                             std::max(i == 0 ? kLeastPatienceS : 0, end_s - start_s));
+      }
+      measuring_s = std::max(measuring_s, lab_.now_s() - start_s);
+      // Time is shared only with subjects that would have some left after their measurement.
+      const double left_s = end_s - lab_.now_s();
+      const double sharers = std::clamp(std::floor(left_s / (2 * measuring_s + 1e-3)), 1.0,
+                                        static_cast<double>(subjects.size() - i));
+      if (status.ok()) status = Experiment(subjects[i], lab_.now_s() + left_s / sharers);
       if (status.ok()) continue;
       first_error.Update(absl::IsDeadlineExceeded(status) ? BadInput(status.message()) : status);
       if (subjects.size() == 1) break;
@@ -97,7 +113,8 @@ class Advisor {
 
   // For the verdict, and for how near the roofs the baseline is. One measurement serves all
   // subjects with the same problem.
-  absl::Status MeasureOnce(const pb::Variant& baseline, const std::vector<pb::Subject>& subjects) {
+  absl::Status MeasureOnce(const pb::Variant& baseline, const std::vector<pb::Subject>& subjects,
+                           double seconds) {
     if (baseline.backend() == pb::BACKEND_CUFFT) RETURN_IF_ERROR(ScheduleOf(baseline).status());
     if (FindMeasurement(writer_.capture(), baseline) != nullptr) return absl::OkStatus();
     std::set scenarios = {pb::SCENARIO_RESIDENT};
@@ -109,11 +126,7 @@ class Advisor {
     settings.set_cpu_baseline(false);
     settings.clear_scenarios();
     for (const pb::Scenario scenario : scenarios) settings.add_scenarios(scenario);
-    // However small the budget, an ordinary problem gets its verdict.
-    constexpr double kLeastPatienceS = 5;
-    absl::Status status = session_.MeasureAlone(
-        ProblemOf(baseline), settings,
-        std::max(kLeastPatienceS, settings_.advice_budget_s() - lab_.now_s()), writer_);
+    absl::Status status = session_.MeasureAlone(ProblemOf(baseline), settings, seconds, writer_);
     if (!absl::IsDeadlineExceeded(status)) return status;
     return absl::DeadlineExceededError(
         absl::StrCat("measuring ", baseline.problem(),
@@ -161,7 +174,7 @@ absl::Status RunExperiments(std::vector<pb::Subject> subjects, pb::Settings sett
     }
   }
   ASSIGN_OR_RETURN(Session session, Session::Open(settings, observer));
-  RETURN_IF_ERROR(AssignBackend(session, subjects));
+  RETURN_IF_ERROR(AssignBackend(session, observer, subjects));
   for (pb::Record& record : session.Header(arguments))
     RETURN_IF_ERROR(writer.Append(std::move(record)));
   return Advisor(session, settings, observer, stopwatch, writer).Run(std::move(subjects));

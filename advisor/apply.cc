@@ -65,6 +65,8 @@ absl::Status ApplyOne(const pb::Change& change, pb::Variant& variant) {
     case pb::Change::KIND_LARGER_BATCH:
     case pb::Change::KIND_FIT_MEMORY:
       variant.clear_batch_per_call();
+      // A call of another size has a fastest thread count of its own.
+      variant.clear_cpu_threads();
       break;
     case pb::Change::KIND_GRAPH:
       variant.set_graph(true);
@@ -78,7 +80,6 @@ absl::Status ApplyOne(const pb::Change& change, pb::Variant& variant) {
       if (IsHalf(problem.precision)) return BadInput("FFTW has no half precision");
       variant.set_backend(pb::BACKEND_FFTW);
       variant.set_effort(pb::FftwPlan::EFFORT_MEASURE);
-      if (change.has_count()) variant.set_cpu_threads(static_cast<int>(change.count()));
       [[fallthrough]];
     case pb::Change::KIND_KEEP_ON_DEVICE:
       variant.clear_source();

@@ -23,6 +23,11 @@ bool IsSettled(const pb::Bout& bout) {
   return width < 1.02 || (rounds >= 20 && decided && width < 1.10) || rounds >= kMostRounds;
 }
 
+bool IsInDoubt(const pb::Bout& bout) {
+  const Interval speedup = SpeedupOf(bout);
+  return speedup.low <= threshold::kWorthwhileGain && speedup.high > threshold::kWorthwhileGain;
+}
+
 void Omit(const absl::Status& reason, pb::Experiment& experiment) {
   pb::Experiment::Omission omission = pb::Experiment::OMISSION_FAILED;
   if (absl::IsInvalidArgument(reason)) omission = pb::Experiment::OMISSION_UNSUPPORTED;
@@ -104,7 +109,9 @@ absl::Status Contest::TakeRounds(TimeSlot time, pb::Backend rival, bool restore_
     if (round < kFewestRounds) {
       if (lab_.now_s() + (kFewestRounds - round) * round_s > time.end_s)
         return absl::DeadlineExceededError("");
-    } else if (IsSettled(bout) || lab_.now_s() + round_s > time.aim_s ||
+    } else if (IsSettled(bout) ||
+               lab_.now_s() + round_s >
+                   std::max(time.aim_s, IsInDoubt(bout) ? time.undecided_s : 0) ||
                lab_.now_s() + 2 * round_s > time.end_s) {
       return absl::OkStatus();
     }

@@ -20,8 +20,9 @@ struct Lab {
 };
 
 struct TimeSlot {
-  double aim_s = 0;  // From then on, rounds are only taken to have the fewest that will do.
-  double end_s = 0;  // The worker is killed then.
+  double aim_s = 0;        // From then on, rounds are only taken to have the fewest that will do.
+  double undecided_s = 0;  // In place of that, while the rounds leave a gain in doubt.
+  double end_s = 0;        // The worker is killed then.
 };
 
 class Contest {

@@ -85,11 +85,21 @@ class Investigation {
     return reply.ok() ? reply->record().memory_limit() : pb::MemoryLimit();
   }
 
+  absl::StatusOr<pb::Variant> CandidateOf(const Changes& changes) const {
+    ASSIGN_OR_RETURN(pb::Variant candidate, Apply(changes, contest_.baseline()));
+    if (candidate.backend() == pb::BACKEND_FFTW && !candidate.has_cpu_threads() &&
+        settings().has_cpu_threads()) {
+      candidate.set_cpu_threads(settings().cpu_threads());
+    }
+    return candidate;
+  }
+
   // An even share of what is left. One that needs more may have it, up to a point.
   TimeSlot NextSlot() {
     const double now_s = lab_.now_s();
     const double share_s = (end_s_ - now_s) / std::max(1, to_come_--);
     return {.aim_s = now_s + std::min(share_s, span_s_ / 12),
+            .undecided_s = now_s + share_s,
             .end_s = std::min(end_s_, now_s + std::max(2 * share_s, span_s_ / 3))};
   }
 
@@ -109,7 +119,7 @@ class Investigation {
     pb::Record record;
     pb::Experiment& experiment = *record.mutable_experiment();
     experiment.mutable_changes()->Add(changes.begin(), changes.end());
-    const absl::StatusOr<pb::Variant> candidate = Apply(changes, contest_.baseline());
+    const absl::StatusOr<pb::Variant> candidate = CandidateOf(changes);
     *experiment.mutable_candidate() = candidate.value_or(contest_.baseline());
     if (!candidate.ok() || !pointless.empty()) {
       experiment.set_omission(candidate.ok() ? pb::Experiment::OMISSION_BOUND
@@ -188,7 +198,7 @@ class Investigation {
     for (size_t i = 1; i < parts.size() && (parts[i].helps || best.value >= 2); ++i) {
       Changes more = kept;
       more.push_back(parts[i].change);
-      const absl::StatusOr<pb::Variant> candidate = Apply(more, contest_.baseline());
+      const absl::StatusOr<pb::Variant> candidate = CandidateOf(more);
       if (!candidate.ok()) continue;
       const std::string key = candidate->SerializeAsString();
       to_come_ = kCombinations;

@@ -59,9 +59,9 @@ class Shortlister {
         ChangeOf(problem_.in_place ? pb::Change::KIND_OUT_OF_PLACE : pb::Change::KIND_IN_PLACE));
     if (!measured_.on_gpu()) OfferThreads();
     OfferFewerBytes();
-    // A search for a plan may use up all of its time, to no avail.
+    // Last, as a search for a plan may use up all of its time, to no avail.
     if (!measured_.on_gpu() && baseline_.effort() != pb::FftwPlan::EFFORT_MEASURE)
-      list_.if_time_is_left.push_back({ChangeOf(pb::Change::KIND_MEASURE_PLAN)});
+      Offer(ChangeOf(pb::Change::KIND_MEASURE_PLAN));
     for (const Shape& shape : sizes.one_axis) {
       if (kernels_pointless_.empty() && Apply({ChangeOfSize(shape)}, baseline_).ok())
         list_.if_time_is_left.push_back({ChangeOfSize(shape)});
@@ -100,11 +100,8 @@ class Shortlister {
       Offer(ChangeOf(pb::Change::KIND_PINNED));
     }
     Offer(ChangeOf(pb::Change::KIND_KEEP_ON_DEVICE));
-    if (baseline_.has_source() && baseline_.has_destination() && settings_.cpu_baseline()) {
-      pb::Change change = ChangeOf(pb::Change::KIND_STAY_ON_CPU);
-      if (settings_.has_cpu_threads()) change.set_count(settings_.cpu_threads());
-      Offer(change);
-    }
+    if (baseline_.has_source() && baseline_.has_destination() && settings_.cpu_baseline())
+      Offer(ChangeOf(pb::Change::KIND_STAY_ON_CPU));
     if (chunks(32) >= 2 * chunks(8)) Offer(ChangeOf(pb::Change::KIND_OVERLAP, chunks(32)));
   }
 

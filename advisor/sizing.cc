@@ -17,10 +17,9 @@ constexpr double kBaselineRuns = 50;
 constexpr double kCpuMeasurements = 20;
 
 // No batch is cut below these for the sake of time, where it would meet another bound: data that
-// overflows any L2, a loop whose ends do not matter, and a stride that spans whole cache lines.
+// overflows any L2, and a loop whose ends do not matter.
 constexpr int64_t kLeastGpuBytes = int64_t{256} << 20;
 constexpr int64_t kLeastCalls = 256;
-constexpr int64_t kLeastInterleaved = 64;
 
 int64_t BatchInTimeOnGpu(const pb::Variant& baseline, const Problem& problem, double run_s) {
   double bytes_per_s = 2e11;
@@ -53,16 +52,20 @@ int64_t BatchInTime(const pb::Variant& baseline, const Problem& problem,
 
 pb::Variant FitToAllowance(pb::Variant baseline, const Allowance& allowance) {
   const Problem problem = ProblemOf(baseline);
-  int64_t batch = BatchInTime(baseline, problem, allowance);
-  if (Interleaves(problem, Side::kInput) || Interleaves(problem, Side::kOutput))
-    batch = std::max(batch, kLeastInterleaved);
+  // The stride of interleaved transforms changes with the batch, and can decide their speed.
+  const bool interleaved =
+      Interleaves(problem, Side::kInput) || Interleaves(problem, Side::kOutput);
+  int64_t batch = interleaved ? problem.batch : BatchInTime(baseline, problem, allowance);
   // Beside the baseline goes a candidate of up to twice its size.
   if (allowance.largest_batch) batch = std::min(batch, *allowance.largest_batch / 3);
   if (batch >= problem.batch) return baseline;
   const int64_t unit = baseline.has_batch_per_call() ? baseline.batch_per_call() : 1;
-  const int64_t units = std::max<int64_t>(baseline.has_batch_per_call() ? 2 : 1, batch / unit);
-  batch = std::min(problem.batch,
-                   unit * static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(units))));
+  const auto units = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(
+      std::max<int64_t>(baseline.has_batch_per_call() ? 2 : 1, batch / unit))));
+  batch = std::min(problem.batch, unit * units);
+  // What counts in a stride is how often two divides it.
+  if (const int64_t twos = problem.batch & -problem.batch; interleaved && twos * 4 <= batch)
+    batch -= twos;
   if (const absl::StatusOr<Problem> part = WithBatch(problem, batch); part.ok())
     baseline.set_problem(Spell(*part));
   return baseline;

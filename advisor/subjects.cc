@@ -32,18 +32,11 @@ std::optional<pb::Variant::Memory> HostMemoryOf(const TransformResult& transform
                                                        : pb::Variant::MEMORY_PINNED;
 }
 
-// Only calls on other data can become a batch. Where they lie is unknown, so they are put in a row.
-void MakeLoop(const TransformResult& transform, pb::Variant& baseline) {
-  const pb::Transform& record = *transform.record;
-  const Problem& call = *transform.problem;
-  if (std::ranges::count(transform.finding_codes, "unbatched_loop") == 0 ||
-      !IsRegular(transform, record.independent_repeats()) || !AreApart(call)) {
-    return;
-  }
-  const int64_t runs = std::max<int64_t>(1, record.timed_calls() - record.independent_repeats());
-  const int64_t calls = std::min({std::max<int64_t>(2, record.timed_calls() / runs), kMostLoopCalls,
-                                  kMostLoopBytes / DataBytes(call)});
-  if (calls < 2) return;
+// Up to that many calls of the baseline's problem, with their data in a row.
+void Repeat(int64_t calls, pb::Variant& baseline) {
+  const Problem call = ProblemOf(baseline);
+  calls = std::min({calls, kMostLoopCalls, kMostLoopBytes / DataBytes(call)});
+  if (calls < 2 || !AreApart(call)) return;
   ProblemSpec spec = SpecOf(call);
   spec.batch *= calls;
   for (const Side side : {Side::kInput, Side::kOutput}) {
@@ -61,7 +54,6 @@ pb::Subject TracedSubject(const TransformResult& transform) {
   pb::Subject subject = SubjectOf(*transform.problem, pb::SCENARIO_RESIDENT);
   subject.set_traced_calls(record.calls());
   if (transform.time) subject.set_traced_us(transform.totals.recurring_us());
-  subject.set_traced_setup_us(transform.totals.setup_us);
   if (record.has_callbacks()) subject.add_lacks("callbacks");
   if (record.multi_gpu()) subject.add_lacks("several GPUs");
   if (record.host_memory_calls() > 0) subject.add_lacks("data in host memory");
@@ -77,8 +69,39 @@ pb::Subject TracedSubject(const TransformResult& transform) {
              IsRegular(transform, record.replayed_calls())) {
     baseline.set_graph(true);
   }
-  MakeLoop(transform, baseline);
+  // Only calls on other data can become a batch.
+  if (std::ranges::count(transform.finding_codes, "unbatched_loop") > 0 &&
+      IsRegular(transform, record.independent_repeats())) {
+    const int64_t runs = std::max<int64_t>(1, record.timed_calls() - record.independent_repeats());
+    Repeat(std::max<int64_t>(2, record.timed_calls() / runs), baseline);
+  }
   return subject;
+}
+
+bool Reproduces(const pb::Subject& subject, const TraceFinding& found) {
+  const std::string& code = found.finding.code;
+  const pb::Variant& baseline = subject.baseline();
+  if (std::ranges::count(found.transforms, subject.problem(), &TransformResult::name) == 0)
+    return false;
+  if (code == "plan_churn") return baseline.replans();
+  if (code == "unbatched_loop") return baseline.has_batch_per_call();
+  if (code == "pageable_copies" || code == "host_transfers")
+    return baseline.has_source() || baseline.has_destination();
+  return code == "awkward_size" || code == "strided_layout" || code == "small_call" ||
+         code == "slow_precision";
+}
+
+// So that a small gain, or a limit, is not taken for the last word on the program.
+void NoteUntried(const TraceResult& trace, std::vector<pb::Subject>& subjects) {
+  for (const TraceFinding& found : trace.findings) {
+    const double stake_us = found.finding.time_us.value_or(0);
+    const auto reproduces = [&](const pb::Subject& it) { return Reproduces(it, found); };
+    if (stake_us <= kLeastCostShare * trace.wall_us || std::ranges::any_of(subjects, reproduces))
+      continue;
+    pb::Subject::Untried& untried = *subjects.front().add_untried();
+    untried.set_code(found.finding.code);
+    untried.set_time_us(stake_us);
+  }
 }
 
 struct Seen {
@@ -152,6 +175,7 @@ pb::Subject SubjectOf(const Problem& problem, pb::Scenario scenario) {
   baseline.set_problem(subject.problem());
   if (scenario == pb::SCENARIO_FIRST_CALL) baseline.set_replans(true);
   if (scenario == pb::SCENARIO_LOOP && problem.batch > 1) baseline.set_batch_per_call(1);
+  if (scenario == pb::SCENARIO_LOOP && problem.batch == 1) Repeat(kMostLoopCalls, baseline);
   if (scenario == pb::SCENARIO_ROUND_TRIP || scenario == pb::SCENARIO_ROUND_TRIP_PINNED) {
     baseline.set_source(scenario == pb::SCENARIO_ROUND_TRIP ? pb::Variant::MEMORY_PAGEABLE
                                                             : pb::Variant::MEMORY_PINNED);
@@ -179,6 +203,7 @@ absl::StatusOr<std::vector<pb::Subject>> SubjectsOf(const Analysis& analysis,
       if (subject.has_device()) subjects.back().set_device(subject.device());
     }
   }
+  if (!analysis.traces().empty()) NoteUntried(analysis.traces().front(), subjects);
   for (pb::Subject& subject : subjects) subject.set_capture(capture.path);
   return subjects;
 }

@@ -13,7 +13,8 @@ namespace fftprof {
 
 inline constexpr size_t kMostSubjects = 3;
 
-// A first call stands for a program that plans anew for every call.
+// A first call stands for a program that plans anew for every call, and a loop of one transform for
+// one that makes many such calls.
 pb::Subject SubjectOf(const Problem& problem, pb::Scenario scenario);
 
 // The costliest transforms of one capture, in the way that they were seen to run, or else in each

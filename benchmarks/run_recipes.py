@@ -16,7 +16,6 @@ import scipy.fft
 import torch
 
 ON_HOST = ("pinned", "overlap", "stay_on_cpu")
-EMPTY_PINNED = cupyx.empty_like_pinned
 
 
 class Problem:
@@ -27,7 +26,7 @@ class Problem:
         self.kind, self.precision = parts[:2]
         self.shape = [int(length) for length in parts[2].split("x")]
         self.batch = int(parts[3][1:])
-        self.inverse = any(part.startswith("inv") for part in parts)
+        self.inverse = "inverse" in parts
         self.batch_last = "id1" in parts and self.batch > 1
 
     def make_input(self, batch: int) -> Any:
@@ -48,16 +47,9 @@ class Problem:
         return (torch.fft.ifftn if self.inverse else torch.fft.fftn)(x, self.shape, self.axes())
 
 
-def filled_pinned(array: Any) -> Any:
-    """Stands in for the program, which would fill the pinned buffer that a recipe makes."""
-    pinned = EMPTY_PINNED(array)
-    pinned[...] = array
-    return pinned
-
-
-def to_torch(y: Any) -> Any:
+def to_torch(y: Any, batch_axis: int) -> Any:
     if isinstance(y, list):
-        return torch.stack([to_torch(part) for part in y])
+        return torch.stack([to_torch(part, batch_axis) for part in y], batch_axis)
     return torch.as_tensor(y, device="cuda")
 
 
@@ -66,7 +58,7 @@ def run(code: str, library: str, baseline: Problem, experiment: dict[str, Any]) 
     candidate = Problem(experiment["candidate"]["problem"])
     x = baseline.make_input(candidate.batch)
     expected = candidate.transform(x)
-    if change == "transpose" and baseline.batch_last:
+    if candidate.batch_last:
         x, expected = x.movedim(0, -1).contiguous(), expected.movedim(0, -1)
     seconds = 0.0
     # The first run makes the plan, as a graph needs.
@@ -79,7 +71,7 @@ def run(code: str, library: str, baseline: Problem, experiment: dict[str, Any]) 
                 data[name] = cupy.asarray(array)
         scope = {"torch": torch, "cupy": cupy, "cupyx": cupyx, "scipy": scipy, **data}
         if change == "graph":
-            exec(re.findall(r"y = .*", code)[0], dict(scope))
+            exec(re.findall(r"\by = .*", code)[0], dict(scope))
         torch.cuda.synchronize()
         start = time.perf_counter()
         exec(code, scope)
@@ -87,7 +79,7 @@ def run(code: str, library: str, baseline: Problem, experiment: dict[str, Any]) 
         seconds = time.perf_counter() - start
     if not re.search(r"^[^#\n]*fft\w*\(", code, re.MULTILINE):
         return "ran, and has no transform"
-    result = to_torch(scope["y"]).to(expected.dtype).reshape(expected.shape)
+    result = to_torch(scope["y"], -1 if candidate.batch_last else 0).to(expected.dtype)
     error = float((result - expected).norm() / expected.norm())
     if experiment.get("largest_f16_amplitude", 1) < 1 and not result.isfinite().all():
         return "overflows, as the advice warns"
@@ -97,7 +89,6 @@ def run(code: str, library: str, baseline: Problem, experiment: dict[str, Any]) 
 
 
 def main() -> int:
-    cupyx.empty_like_pinned = filled_pinned
     failures = 0
     for path in sys.argv[1:]:
         with open(path, encoding="utf-8") as file:

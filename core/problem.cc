@@ -45,6 +45,10 @@ bool IsPacked(const Problem& problem) {
   return IsPacked(problem, Side::kInput) && IsPacked(problem, Side::kOutput);
 }
 
+bool IsBackward(const Problem& problem) {
+  return problem.inverse || problem.type == TransformType::kC2R;
+}
+
 bool DestroysInput(const Problem& problem) {
   return problem.in_place || problem.type == TransformType::kC2R ||
          (problem.type == TransformType::kR2C && !IsPacked(problem));

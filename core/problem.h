@@ -54,6 +54,9 @@ Shape PackedEmbed(const Problem& problem, Side side);
 bool IsPacked(const Problem& problem, Side side);
 bool IsPacked(const Problem& problem);
 
+// An inverse c2c transform, or c2r.
+bool IsBackward(const Problem& problem);
+
 // Whether a call may overwrite its input. c2r does so out of place too, and cuFFT reserves the
 // right for real transforms with a custom layout.
 bool DestroysInput(const Problem& problem);

@@ -201,7 +201,8 @@ absl::Status ValidateVariant(const pb::Variant& variant) {
 absl::Status ValidateSubject(const pb::Subject& subject) {
   RETURN_IF_ERROR(ParseProblem(subject.problem()).status());
   RETURN_IF_ERROR(ValidateVariant(subject.baseline()));
-  return Require(AreAmounts(subject.traced_calls(), subject.traced_us(), subject.traced_setup_us()),
+  return Require(AreAmounts(subject.traced_calls(), subject.traced_us()) &&
+                     Each(subject.untried(), [](const auto& it) { return IsAmount(it.time_us()); }),
                  "totals of a subject");
 }
 

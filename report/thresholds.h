@@ -115,6 +115,8 @@ inline constexpr double kEstimatedPlanHandicap = 2;
 // the second, that must hold in two bouts on separate buffers.
 inline constexpr double kWorthwhileGain = 1.05;
 inline constexpr double kEvidentGain = 1.25;
+// What the ticks of a clock and the loop around a call may hide in all rounds alike.
+inline constexpr double kClockBlurUs = 0.015;
 // An interval that reaches from no gain to beyond this settles nothing.
 inline constexpr double kPossibleGain = 1.15;
 // A batch has reached the roof when a transform takes at most this much of its best time.

@@ -85,9 +85,12 @@ std::vector<std::string> WarningsAbout(const ProblemResult& result) {
                                     measurement.counters_unavailable().remedy()));
   }
   if (measurement.fftw_plan().hit_time_limit() && !result.is_baseline()) {
-    warnings.emplace_back(
+    warnings.push_back(absl::StrCat(
         "FFTW ran out of time to measure plans, and an estimated one can be much slower and have "
-        "another bound. Raise --cpu-plan-seconds.");
+        "another bound. Raise --cpu-plan-seconds",
+        result.capture->run.settings().has_advice_budget_s()
+            ? ", and --budget to twenty times that."
+            : "."));
   }
   int64_t missing = 0;
   for (const pb::Timing& timing : measurement.timings()) {
@@ -109,6 +112,12 @@ std::vector<std::string> WarningsAbout(const Advice& advice) {
     warnings.push_back(absl::StrCat("The capture is from ", subject.device(),
                                     ", but the experiments ran on ", advice.measured->device(),
                                     ", and their results hold only there."));
+  }
+  if (advice.problem.input.stride != advice.asked.input.stride ||
+      advice.problem.output.stride != advice.asked.output.stride) {
+    warnings.push_back(
+        absl::StrCat("For lack of memory the experiments ran on ", advice.measured->name(),
+                     ". Its stride is another, so gains from the layout may differ."));
   }
   if (!subject.lacks().empty()) {
     warnings.push_back(

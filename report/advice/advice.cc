@@ -67,7 +67,8 @@ Ruling RulingAlone(const Advice& advice, const Trial& trial) {
   const double trivial = GainOfFewerPoints(advice.problem, trial.problem);
   if (trial.speedup->low > threshold::kWorthwhileGain * trivial)
     return ExceedsLimit(advice, trial) ? Ruling::kOverLimit : Ruling::kRecommended;
-  if (trial.speedup->high > threshold::kPossibleGain * trivial) return Ruling::kUnclear;
+  const double handicap = trial.lacks_plan_time() ? threshold::kEstimatedPlanHandicap : 1;
+  if (trial.speedup->high * handicap > threshold::kPossibleGain * trivial) return Ruling::kUnclear;
   return trial.speedup->high < 1 / threshold::kWorthwhileGain ? Ruling::kSlower : Ruling::kNoGain;
 }
 
@@ -183,6 +184,7 @@ void JudgeLimit(Advice& advice) {
   bool helps = false;
   for (const Trial& trial : advice.trials) {
     if (trial.effect == Effect::kDiffers || trial.is(pb::Change::KIND_FIT_MEMORY)) continue;
+    if (trial.speedup) advice.most_possible = std::max(advice.most_possible, trial.speedup->high);
     helps |= trial.ruling <= Ruling::kOverLimit;
     const pb::Experiment::Omission omission = trial.record->omission();
     const bool left_open = !trial.speedup && omission != pb::Experiment::OMISSION_UNSUPPORTED &&

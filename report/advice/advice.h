@@ -55,6 +55,10 @@ struct Trial {
   bool is(pb::Change::Kind kind) const { return !is_combination() && change().kind() == kind; }
   // Whether f16 cannot hold the spectrum of data that reaches 1.
   bool overflows() const { return largest_amplitude && *largest_amplitude < 1; }
+  // Whether FFTW had to settle for an estimated plan.
+  bool lacks_plan_time() const {
+    return record->candidate_footprint().fftw_plan().hit_time_limit();
+  }
   // `size`, or `size+real`.
   std::string name() const;
 };
@@ -72,6 +76,7 @@ struct Advice {
 
   // Nothing that keeps the result helps, and that was settled for all that could.
   bool at_limit = false;
+  double most_possible = 1;  // The highest end of the intervals of those.
   int unsettled = 0;  // Experiments that keep the result, and were unclear or could not be run.
 
   const pb::Variant& baseline() const { return study->subject.baseline(); }

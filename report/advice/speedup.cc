@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "core/statistics.h"
 #include "core/variant.h"
 #include "report/thresholds.h"
 
@@ -15,7 +16,12 @@ Interval SpeedupOf(const pb::Bout& bout) {
   for (int round = 0; round < bout.baseline_us_size(); ++round)
     logarithms[round] = std::log(bout.baseline_us(round) / bout.candidate_us(round));
   const Interval mean = TrimmedMeanInterval(logarithms);
-  return {std::exp(mean.low), std::exp(mean.value), std::exp(std::min(mean.high, 100.0))};
+  const auto blur = [](const auto& times_us) {
+    return 1 + threshold::kClockBlurUs / Median({times_us.begin(), times_us.end()});
+  };
+  const double unseen = blur(bout.baseline_us()) * blur(bout.candidate_us());
+  return {std::exp(mean.low) / unseen, std::exp(mean.value),
+          std::exp(std::min(mean.high, 100.0)) * unseen};
 }
 
 Interval SpeedupOf(const pb::Experiment& experiment, const Problem& baseline) {

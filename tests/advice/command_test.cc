@@ -81,6 +81,12 @@ TEST_F(AdviseTest, BadInputIsNamedAndLeavesNoCapture) {
   EXPECT_EQ(Do("ls *.fftprof").out, "");
 }
 
+TEST_F(AdviseTest, AScenarioThatNeedsAGpuIsLeftOutAloud) {
+  const Outcome run = Do(Quick("--size 256 --scenario resident,round_trip --budget 1"));
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.err, HasSubstr("Round trips need a GPU"));
+}
+
 TEST_F(AdviseTest, ABatchBeyondTheMemoryIsToldTheOneThatFits) {
   const Outcome run = Do(Quick("c2c-f32-1000-b2^40 --budget 2 --memory-limit 1.6MB"));
   EXPECT_EQ(run.status, 0) << run.err;

@@ -35,7 +35,7 @@ nlohmann::json FirstAdvice(const std::string& fixture) {
 TEST(AdviceFormats, ASizeComesWithItsGainItsCaveatAndItsCode) {
   EXPECT_THAT(
       AdviceText(Fixture("advice-prime")),
-      AllOf(ContainsRegex("Pad to 1048576 +6.18x +6.17-6.19x +794 us +-1.61 GB +differs"),
+      AllOf(ContainsRegex("Pad to 1048576 +6.18x +6.17-6.20x +794 us +-1.61 GB +differs"),
             HasSubstr("Padding changes the transform"), HasSubstr("int n[] = {1048576};"),
             HasSubstr("torch.fft.fft(x, n=1048576)"), HasSubstr("cupy.fft.fft(x, n=1048576)"),
             ContainsRegex("In place +1.00x .* No gain"),
@@ -71,6 +71,27 @@ TEST(AdviceFormats, OverlapIsRecommendedOnlyWhereItBeatsPinningAlone) {
   EXPECT_EQ(FirstAdvice("advice-round-trip").at("experiments").at(0).at("change"), "overlap");
   EXPECT_THAT(AdviceText(Fixture("advice-small-trip")),
               ContainsRegex("Not recommended(.|\n)*Pinned and overlapped, 2 chunks +1.26x"));
+}
+
+TEST(AdviceFormats, ALimitOwnsUpToWhatNoiseMayHide) {
+  Capture capture = Fixture("advice-at-limit");
+  pb::Bout& in_place = *capture.studies[0].experiments[0].mutable_bouts(0);
+  for (int round = 0; round < in_place.candidate_us_size(); ++round)
+    in_place.set_candidate_us(round, in_place.baseline_us(round) / (round % 2 == 0 ? 1 : 1.08));
+  EXPECT_THAT(AdviceText(capture), ContainsRegex("surely gains 5%, or could gain over 1[01]%"));
+}
+
+TEST(AdviceFormats, AnEstimatedPlanThatLosesNarrowlyIsUndecided) {
+  EXPECT_THAT(AdviceText(Fixture("advice-round-trip")),
+              ContainsRegex("Stay on the CPU +0.93x .* Undecided. FFTW ran out of time"));
+}
+
+TEST(AdviceFormats, CodeFollowsTheLayoutAndTheDirection) {
+  EXPECT_THAT(AdviceText(Fixture("advice-channels")),
+              AllOf(HasSubstr("torch.fft.rfft2(x.real, dim=(0, 1))"),
+                    HasSubstr("torch.fft.fft2(x.movedim(-1, 0).contiguous())"),
+                    HasSubstr("the batch as the last axis")));
+  EXPECT_THAT(AdviceText(Fixture("advice-replans")), HasSubstr("before the forward transform"));
 }
 
 TEST(AdviceFormats, JsonHasTheFiguresAndTheCode) {

@@ -145,6 +145,13 @@ TEST_F(InvestigationTest, ASmallGainFromLuckyBuffersDoesNotSurviveItsSecondBout)
   EXPECT_EQ(Named(advice, "in_place").record->bouts_size(), 2);
 }
 
+TEST_F(InvestigationTest, OneTickOfTheClockIsNoGain) {
+  model_ = [](const pb::Variant& it) { return ProblemOf(it).in_place ? 0.02 : 0.03; };
+  const Advice& advice = Run("advice-at-limit");
+  EXPECT_EQ(Named(advice, "in_place").ruling, Ruling::kUnclear);
+  EXPECT_FALSE(advice.at_limit);
+}
+
 TEST_F(InvestigationTest, BothSidesHaveTheirInputRestoredIfOneDestroysIt) {
   Run("advice-at-limit");
   // In place is tried first, and is the only one that destroys it.

@@ -88,6 +88,9 @@ TEST(Sizing, CutsOnlyWhatIsTooSlowOrTooLarge) {
   EXPECT_EQ(sized(OnGpu("c2c-f32-65536-b10000"), 9000), 2048);
   EXPECT_EQ(sized(OnGpu("c2c-f32-64-b1000000", pb::SCENARIO_LOOP)), 16384);
   EXPECT_EQ(sized(OnGpu("c2c-f32-2^30-b4"), 0), 1);
+  const pb::Variant interleaved = OnGpu("c2c-f32-65536-b3000-is3000-id1", pb::SCENARIO_ROUND_TRIP);
+  EXPECT_EQ(sized(interleaved), 3000);
+  EXPECT_EQ(sized(interleaved, 4000), 127 * 8);
 }
 
 TEST(LargestWithin, CountsTheWorkArea) {
@@ -116,6 +119,33 @@ TEST(Subjects, OfATraceAreAsTheProgramRanThem) {
   ASSERT_EQ(strided.size(), 1);
   EXPECT_EQ(strided[0].problem(), "c2c-f32-1024x1024-b16-is16-id1-os16-od1");
   EXPECT_EQ(ScenarioOf(strided[0].baseline()), pb::SCENARIO_RESIDENT);
+}
+
+TEST(Subjects, NameTheFindingsThatNoExperimentReproduces) {
+  const auto untried = [](const std::string& fixture) {
+    std::vector<std::string> codes;
+    const std::vector<pb::Subject> subjects = SubjectsIn(fixture);
+    for (const auto& finding : subjects.at(0).untried()) codes.push_back(finding.code());
+    return codes;
+  };
+  EXPECT_THAT(untried("trace-ever-new"), ElementsAre("plan_churn"));
+  EXPECT_THAT(untried("trace-shifted"), ElementsAre("neighbour_kernels"));
+  EXPECT_THAT(untried("trace-first-call"), ElementsAre("first_call_cost"));
+  for (const char* name :
+       {"trace-plan-churn", "trace-host-loop", "trace-unbatched", "trace-strided"}) {
+    EXPECT_THAT(untried(name), IsEmpty()) << name;
+  }
+}
+
+TEST(Subjects, ALoopOfOneTransformIsManyCallsWhereCufftCanStart) {
+  EXPECT_EQ(OnGpu("r2c-f32-101", pb::SCENARIO_LOOP).problem(), "r2c-f32-101-b256-id102");
+}
+
+TEST(Apply, LetsABatchChooseItsOwnThreads) {
+  pb::Variant loop = OnGpu("c2c-f32-64-b8", pb::SCENARIO_LOOP);
+  loop.set_cpu_threads(1);
+  EXPECT_FALSE(Must(Apply({ChangeOf(pb::Change::KIND_ONE_BATCH)}, loop)).has_cpu_threads());
+  EXPECT_TRUE(Must(Apply({ChangeOf(pb::Change::KIND_IN_PLACE)}, loop)).has_cpu_threads());
 }
 
 TEST(Subjects, OfARunAreItsScenariosAndOfASweepItsSlowestProblems) {

@@ -66,6 +66,7 @@ Capture WithHostileNames(Capture capture) {
     study.subject.set_capture(kHostileText);
     study.subject.set_device(kHostileText);
     study.subject.set_traced_calls(1);
+    study.subject.add_untried()->set_code(kHostileText);
     study.subject.add_lacks(kHostileText);
     for (pb::Experiment& experiment : study.experiments) {
       experiment.set_detail(kHostileText);

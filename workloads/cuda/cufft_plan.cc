@@ -74,7 +74,7 @@ absl::StatusOr<CufftPlan> CufftPlan::Make(const Problem& problem, bool size_only
            CudaType(problem.precision, false)),
       size_only ? "cufftXtGetSizeMany" : "cufftXtMakePlanMany"));
   plan.work_bytes_ = static_cast<int64_t>(work_bytes);
-  if (problem.inverse || problem.type == TransformType::kC2R) plan.direction_ = CUFFT_INVERSE;
+  if (IsBackward(problem)) plan.direction_ = CUFFT_INVERSE;
   return plan;
 }
 

@@ -1,6 +1,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
+#include "core/problem_edits.h"
 #include "core/text.h"
 #include "report/charts/charts.h"
 #include "report/render/advice/advice_report.h"
@@ -59,9 +60,12 @@ Table RecommendedTable(const Advice& advice) {
        {"Pinned", 'r', [](const Trial& it) { return ExtraBytesCell(it.extra_pinned_bytes, ""); }},
        {"Result", 'l', [](const Trial& it) { return Cell{Name(it.effect)}; }},
        {"Remark", 'l', [&](const Trial& it) { return Cell{FullRemark(advice, it)}; }}});
-  return Tabulate(
-      {.title = "Recommended, with those that keep the result first", .last_column_below = true},
-      TrialsThat(advice, true), columns);
+  return Tabulate({.title = "Recommended, with those that keep the result first",
+                   .caption = absl::StrCat(
+                       "In the code, x is the input and y the output, with the batch as the ",
+                       Interleaves(advice.problem, Side::kInput) ? "last" : "first", " axis."),
+                   .last_column_below = true},
+                  TrialsThat(advice, true), columns);
 }
 
 Table RejectedTable(const Advice& advice) {
@@ -102,8 +106,7 @@ Section AdviceMethodSection() {
        {"Result",
         "Same: up to rounding. Conditional: the same values, if the rest of the program goes "
         "along. Differs: another transform, or less precise."},
-       {"Memory", "Buffers and work area, beyond the baseline's. Pinned is host memory."},
-       {"Code", "The input is x and the output is y, with the batch as their first axis."}}};
+       {"Memory", "Buffers and work area, beyond the baseline's. Pinned is host memory."}}};
 }
 
 }  // namespace fftprof

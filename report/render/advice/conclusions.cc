@@ -2,9 +2,11 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 
 #include "core/text.h"
 #include "report/render/advice/phrases.h"
+#include "report/thresholds.h"
 
 namespace fftprof {
 namespace {
@@ -64,7 +66,12 @@ Fact NoGainFact(const Advice& advice) {
       return trial.rank > 0 && trial.is(pb::Change::KIND_SIZE);
     });
     return {size_helps ? "At this size it is already at the limit" : "It is already at the limit",
-            absl::StrCat("No change that keeps the result gains 5%. ", NearnessToLimit(advice))};
+            absl::StrCat("No change that keeps the result ",
+                         advice.most_possible <= threshold::kWorthwhileGain
+                             ? "gains 5%"
+                             : absl::StrCat("surely gains 5%, or could gain over ",
+                                            FormatPercent(advice.most_possible - 1)),
+                         ". ", NearnessToLimit(advice))};
   }
   std::string why = "Those that help need more than --memory-limit.";
   if (!advice.study->memory) {
@@ -110,6 +117,16 @@ std::optional<Fact> MemoryFact(const Advice& advice) {
   return Fact{"Memory", text};
 }
 
+Fact UntriedFact(const pb::Subject& subject) {
+  const std::string findings = absl::StrJoin(
+      subject.untried(), " and ", [](std::string* out, const pb::Subject::Untried& it) {
+        absl::StrAppend(out, it.code(), " (", FormatTime(it.time_us()), ")");
+      });
+  return {"Beyond these experiments",
+          absl::StrCat("The trace also has ", findings,
+                       ", which they do not reproduce. Its own report says what to change.")};
+}
+
 Fact TracedFact(const pb::Subject& subject) {
   std::string text = FormatCount(subject.traced_calls(), "call") +
                      When(!subject.capture().empty(), " in " + subject.capture());
@@ -117,11 +134,6 @@ Fact TracedFact(const pb::Subject& subject) {
     absl::StrAppend(&text, " took ", FormatTime(subject.traced_us()));
     if (const auto calls = static_cast<double>(subject.traced_calls()); calls > 1)
       absl::StrAppend(&text, ", or ", FormatTime(subject.traced_us() / calls), " each");
-    if (subject.traced_setup_us() > subject.traced_us()) {
-      absl::StrAppend(&text, ". The first plan took longer, ",
-                      FormatTime(subject.traced_setup_us()),
-                      ", and only keeping the process alive saves that");
-    }
   }
   return {"Traced", text +
                         ". Experiments make the library's calls alone and wait for them, so a "
@@ -172,6 +184,7 @@ std::vector<Fact> ConclusionsOf(const Advice& advice) {
     if (!trial.is_combination()) break;
   }
   if (!differing.empty()) facts.push_back({"If the result may differ", differing});
+  if (!advice.study->subject.untried().empty()) facts.push_back(UntriedFact(advice.study->subject));
   if (const std::optional<Fact> memory = MemoryFact(advice)) facts.push_back(*memory);
   return facts;
 }

@@ -48,7 +48,7 @@ std::string ChangePhrase(const Advice& advice, const Trial& trial, const pb::Cha
     case pb::Change::KIND_OUT_OF_PLACE:
       return "out of place";
     case pb::Change::KIND_ONE_BATCH:
-      return absl::StrCat("one batch of ", trial.problem.batch);
+      return absl::StrCat("one batch of ", std::max(trial.problem.batch, advice.asked.batch));
     case pb::Change::KIND_LARGER_BATCH:
     case pb::Change::KIND_FIT_MEMORY:
       return absl::StrCat("a batch of ", change.count());
@@ -87,6 +87,8 @@ std::string SizeCaveat(const Advice& advice, const Trial& trial) {
           ? "Cutting changes the transform: it drops data, and the bins lie at other frequencies."
           : "Padding changes the transform: the bins lie at other frequencies. That suits "
             "convolution and filtering.",
+      When(IsBackward(trial.problem),
+           " Change the size before the forward transform, not in the spectrum."),
       " The time is for data stored at that size.");
 }
 
@@ -107,7 +109,7 @@ std::string PrecisionCaveat(const Trial& trial) {
 }
 
 std::string BatchCaveat(const Advice& advice, const Trial& trial) {
-  std::string text = absl::StrCat("The smallest batch that comes within ",
+  std::string text = absl::StrCat("The smallest batch tried that comes within ",
                                   FormatPercent(threshold::kNearBestBatch - 1),
                                   " of the best time for each transform");
   const pb::Roofs* roofs = advice.measured->roofs;
@@ -163,9 +165,14 @@ std::string CaveatOf(const Advice& advice, const Trial& trial) {
           ", with no copies.");
     case pb::Change::KIND_MEASURE_PLAN:
       return "The search is not counted. Wisdom keeps its result from run to run.";
-    default:
-      return "";
+    case pb::Change::KIND_THREADS:
+      return "Only with that many CPUs to spare.";
+    case pb::Change::KIND_OUT_OF_PLACE:
+      return "The output then needs a buffer of its own.";
+    case pb::Change::KIND_FIT_MEMORY:
+      break;
   }
+  return "";
 }
 
 std::string CombinationRemark(const Trial& trial) {
@@ -189,13 +196,13 @@ std::string RejectionRemark(const Advice& advice, const Trial& trial) {
   switch (trial.ruling) {
     case Ruling::kOutdone:
       if (trial.is_combination()) return "It is not the best combination, or a part does as well.";
-      return "Helps, but a like change does as well.";
+      return "Helps, but a like change is as fast or faster.";
     case Ruling::kOverLimit:
       return "It helps, but needs more than --memory-limit.";
     case Ruling::kFits:
       return "The largest batch within --memory-limit.";
     case Ruling::kUnclear:
-      return "Too noisy to tell.";
+      return trial.lacks_plan_time() ? "Undecided." : "Too noisy to tell.";
     case Ruling::kSlower:
       return "Slower.";
     default:
@@ -248,7 +255,7 @@ std::string RemarkOn(const Advice& advice, const Trial& trial) {
   } else {
     text = trial.is_combination() ? CombinationRemark(trial) : CaveatOf(advice, trial);
   }
-  if (trial.record->candidate_footprint().fftw_plan().hit_time_limit())
+  if (trial.lacks_plan_time())
     absl::StrAppend(&text, " FFTW ran out of time for its plan, so it may do better.");
   return text;
 }

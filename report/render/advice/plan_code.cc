@@ -71,7 +71,7 @@ CodeLines CufftPlanCode(const Problem& problem) {
 
 std::string CufftExecCode(const Problem& problem, const std::string& input,
                           const std::string& output) {
-  const bool inverse = problem.inverse || problem.type == TransformType::kC2R;
+  const bool inverse = IsBackward(problem);
   const char* direction = inverse ? ", CUFFT_INVERSE" : ", CUFFT_FORWARD";
   // cufftXtExec takes pointers of any type.
   const bool untyped =
@@ -85,7 +85,8 @@ const char* FftwPrefix(const Problem& problem) {
   return problem.precision == Precision::kF64 ? "fftw_" : "fftwf_";
 }
 
-CodeLines FftwPlanCode(const Problem& problem, const char* input, const char* output) {
+CodeLines FftwPlanCode(const Problem& problem, const pb::FftwPlan& plan, const char* input,
+                       const char* output) {
   std::string kind = absl::StrCat("_", Spell(problem.type));
   std::string sign;
   if (problem.type == TransformType::kC2C) {
@@ -97,7 +98,8 @@ CodeLines FftwPlanCode(const Problem& problem, const char* input, const char* ou
                        problem.shape.size(), ", n, ", problem.batch, ", ", input, ", ",
                        LayoutArguments(problem, Side::kInput), ","),
           absl::StrCat("    ", output, ", ", LayoutArguments(problem, Side::kOutput), ", ", sign,
-                       "FFTW_MEASURE);")};
+                       plan.effort() == pb::FftwPlan::EFFORT_MEASURE ? "FFTW_MEASURE);"
+                                                                     : "FFTW_ESTIMATE);")};
 }
 
 }  // namespace fftprof

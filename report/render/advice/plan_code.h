@@ -10,7 +10,8 @@ namespace fftprof {
 
 // These set a variable named `plan`.
 CodeLines CufftPlanCode(const Problem& problem);
-CodeLines FftwPlanCode(const Problem& problem, const char* input, const char* output);
+CodeLines FftwPlanCode(const Problem& problem, const pb::FftwPlan& plan, const char* input,
+                       const char* output);
 
 // One statement.
 std::string CufftExecCode(const Problem& problem, const std::string& input,

@@ -15,10 +15,11 @@ struct FftCall {
   const char* axes_keyword;
   Problem problem;
   bool sized;  // It names the size, as an inverse real transform always must.
+  bool batch_last;
 
   std::string operator()(const std::string& input, const std::string& more = "") const {
     const size_t rank = problem.shape.size();
-    const bool inverse = problem.inverse || problem.type == TransformType::kC2R;
+    const bool inverse = IsBackward(problem);
     std::string call = absl::StrCat(module, ".", inverse ? "i" : "",
                                     problem.type == TransformType::kC2C ? "" : "r",
                                     std::array{"fft", "fft2", "fftn"}.at(rank - 1), "(", input);
@@ -26,13 +27,19 @@ struct FftCall {
       const std::string lengths = absl::StrJoin(problem.shape, ", ");
       absl::StrAppend(&call, rank == 1 ? ", n=" + lengths : absl::StrCat(", s=(", lengths, ")"));
     }
-    if (rank == 3) absl::StrAppend(&call, ", ", axes_keyword, "=(-3, -2, -1)");
+    if (batch_last && rank == 1) {
+      absl::StrAppend(&call, absl::string_view(axes_keyword) == "dim" ? ", dim=0" : ", axis=0");
+    } else if (batch_last || rank == 3) {
+      const char* last = rank == 2 ? "=(0, 1)" : "=(0, 1, 2)";
+      absl::StrAppend(&call, ", ", axes_keyword, batch_last ? last : "=(-3, -2, -1)");
+    }
     return absl::StrCat(call, more, ")");
   }
 };
 
 FftCall CallIn(const char* module, const char* axes_keyword, const Trial& trial) {
-  return {module, axes_keyword, trial.problem, trial.is(pb::Change::KIND_SIZE)};
+  return {module, axes_keyword, trial.problem, trial.is(pb::Change::KIND_SIZE),
+          Interleaves(trial.problem, Side::kInput) && !trial.is(pb::Change::KIND_TRANSPOSE)};
 }
 
 // What both libraries write alike. Empty for the rest.
@@ -40,20 +47,23 @@ CodeLines SharedRecipe(const Advice& advice, const Trial& trial, const FftCall& 
   const Problem& problem = trial.problem;
   switch (trial.change().kind()) {
     case pb::Change::KIND_SIZE:
-      return {absl::StrCat("y = ", fft("x"), "  # Faster still if x is made at that size.")};
+      return {absl::StrCat("y = ", fft("x"),
+                           IsBackward(problem) ? "  # With x from a forward transform of that size."
+                                               : "  # Faster still if x is made at that size.")};
     case pb::Change::KIND_REAL:
-      return {absl::StrCat("y = ",
-                           problem.type == TransformType::kR2C
-                               ? fft("x.real") + "  # Faster still if x is never made complex."
-                               : fft(absl::StrCat("x[..., :", problem.shape.back() / 2 + 1, "]")))};
+      return {
+          absl::StrCat("y = ", problem.type == TransformType::kR2C
+                                   ? fft("x.real") + "  # Faster still if x is never made complex."
+                                   : fft(absl::StrCat("x[..., :", problem.shape.back() / 2 + 1,
+                                                      fft.batch_last ? ", :]" : "]")))};
     case pb::Change::KIND_CONTIGUOUS:
       return {absl::StrCat("y = ", fft("x"), "  # With x made contiguous, of shape (",
                            advice.asked.batch, ", ",
                            absl::StrJoin(SideShape(problem, Side::kInput), ", "), ").")};
     case pb::Change::KIND_ONE_BATCH:
     case pb::Change::KIND_LARGER_BATCH:
-      return {absl::StrCat("y = ", fft("x"), "  # Once, with ", problem.batch,
-                           " transforms along the first axis.")};
+      return {
+          absl::StrCat("y = ", fft("x"), "  # Once, with ", problem.batch, " transforms in x.")};
     case pb::Change::KIND_OUT_OF_PLACE:
       return {"y = " + fft("x")};
     case pb::Change::KIND_KEEP_ON_DEVICE:
@@ -71,7 +81,8 @@ const char* NewDataType(const Problem& problem, const char* real, const char* co
 
 std::string LoopOver(const Advice& advice, const FftCall& fft) {
   if (!advice.baseline().has_batch_per_call()) return "y = " + fft("x");
-  return absl::StrCat("y = [", fft("part"), " for part in x]");
+  return absl::StrCat("y = [", fft(fft.batch_last ? "x[..., i]" : "x[i]"),
+                      " for i in range(x.shape[", fft.batch_last ? "-1" : "0", "])]");
 }
 
 }  // namespace
@@ -83,7 +94,7 @@ CodeLines TorchRecipe(const Advice& advice, const Trial& trial) {
   const char* pin = "x, y = x.pin_memory(), y.pin_memory()  # Once.";
   switch (trial.change().kind()) {
     case pb::Change::KIND_REUSE_PLAN:
-      return {"torch.backends.cuda.cufft_plan_cache.max_size = 4096  # Room for every shape."};
+      return {"# It keeps 4096 plans by itself. Do not clear or shrink its cufft_plan_cache."};
     case pb::Change::KIND_TRANSPOSE:
       if (!HasBatchLast(advice)) return {"y = " + fft("x.contiguous()")};
       return {"# With the batch as the last axis of x and y:",
@@ -125,8 +136,8 @@ CodeLines CupyRecipe(const Advice& advice, const Trial& trial) {
   const FftCall fft = CallIn("cupy.fft", "axes", trial);
   const int64_t chunk = trial.record->candidate().batch_per_call();
   const Problem& problem = trial.problem;
-  const char* pin =
-      "x, y = cupyx.empty_like_pinned(x), cupyx.empty_like_pinned(y)  # Once; fill x.";
+  const char* allocate = "px, y = cupyx.empty_like_pinned(x), cupyx.empty_like_pinned(y)  # Once.";
+  const char* fill = "px[...] = x  # Faster still if the input is made in px.";
   switch (trial.change().kind()) {
     case pb::Change::KIND_REUSE_PLAN:
       return {"cupy.fft.config.get_plan_cache().set_size(4096)  # It keeps 16 at first."};
@@ -150,15 +161,16 @@ CodeLines CupyRecipe(const Advice& advice, const Trial& trial) {
               "    graph = stream.end_capture()",
               "graph.launch()  # From now on, only this, after writing into x."};
     case pb::Change::KIND_PINNED:
-      return {pin, "dx = cupy.empty(x.shape, x.dtype)",
-              absl::StrCat("dx.set(x); ", fft("dx"), ".get(out=y)")};
+      return {allocate, fill, "dx = cupy.empty(x.shape, x.dtype)",
+              absl::StrCat("dx.set(px); ", fft("dx"), ".get(out=y)")};
     case pb::Change::KIND_OVERLAP:
-      return {pin,
+      return {allocate,
+              fill,
               "up, run, down = (cupy.cuda.Stream(non_blocking=True) for _ in range(3))",
               "dx, dy = cupy.empty(x.shape, x.dtype), []",
               absl::StrCat("for s in (slice(i, i + ", chunk, ") for i in range(0, len(x), ", chunk,
                            ")):"),
-              "    dx[s].set(x[s], up); run.wait_event(up.record())",
+              "    dx[s].set(px[s], up); run.wait_event(up.record())",
               absl::StrCat("    with run: dy.append(", fft("dx[s]"),
                            "); down.wait_event(run.record())"),
               "    dy[-1].get(down, out=y[s], blocking=False)",

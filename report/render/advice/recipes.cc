@@ -38,12 +38,12 @@ CodeLines OverlapInCufft(const Problem& chunk, int64_t batch, const pb::Variant&
         "  cudaMemcpyAsync(dx + c * in, x + c * in, in * sizeof *x, cudaMemcpyDefault, up);");
     lines.emplace_back("  cudaEventRecord(done, up); cudaStreamWaitEvent(run, done, 0);");
   }
-  const char* result = chunk.in_place ? "dx" : "dy";
-  lines.push_back("  " + CufftExecCode(chunk, "dx + c * in", absl::StrCat(result, " + c * out")));
+  const char* result = chunk.in_place ? "dx + c * in" : "dy + c * out";
+  lines.push_back("  " + CufftExecCode(chunk, "dx + c * in", result));
   if (candidate.has_destination()) {
     lines.emplace_back("  cudaEventRecord(done, run); cudaStreamWaitEvent(down, done, 0);");
     lines.push_back(absl::StrCat("  cudaMemcpyAsync(y + c * out, ", result,
-                                 " + c * out, out * sizeof *y, cudaMemcpyDefault, down);"));
+                                 ", out * sizeof *y, cudaMemcpyDefault, down);"));
   }
   lines.push_back("}" +
                   When(batch % chunk.batch != 0, "  // A shorter last chunk needs its own plan."));
@@ -90,30 +90,25 @@ CodeLines CufftRecipe(const Advice& advice, const Trial& trial) {
 CodeLines FftwRecipe(const Advice& advice, const Trial& trial) {
   const Problem problem = ProblemToPlan(advice, trial);
   const char* prefix = FftwPrefix(problem);
-  const CodeLines plan = FftwPlanCode(
-      problem, "x", problem.in_place && problem.type == TransformType::kC2C ? "x" : "y");
-  const int threads = trial.record->candidate_footprint().fftw_plan().threads();
-  const CodeLines use_threads = {absl::StrCat(prefix, "init_threads(); ", prefix,
-                                              "plan_with_nthreads(", threads,
-                                              ");  // Before planning.")};
-  switch (trial.change().kind()) {
-    case pb::Change::KIND_REUSE_PLAN:
-      return Then(plan, {absl::StrCat(prefix, "execute(plan);  // Plan once; then only this.")});
-    case pb::Change::KIND_TRANSPOSE:
-      return Then(FftwPlanCode(Packed(problem).value_or(problem), "packed_x", "packed_y"),
-                  {absl::StrCat("// Transpose before and after, with ", prefix,
-                                "plan_guru_r2r plans of rank 0.")});
-    case pb::Change::KIND_IN_PLACE:
-      return problem.type == TransformType::kC2C ? plan : Then({"// y points to x."}, plan);
-    case pb::Change::KIND_THREADS:
-      return use_threads;
-    case pb::Change::KIND_STAY_ON_CPU:
-      return threads > 1 ? Then(use_threads, plan) : plan;
-    case pb::Change::KIND_MEASURE_PLAN:
-      return Then(plan, {absl::StrCat(prefix, "export_wisdom_to_filename(\"wisdom\");")});
-    default:
-      return plan;
+  const pb::FftwPlan& used = trial.record->candidate_footprint().fftw_plan();
+  CodeLines lines;
+  if (used.threads() > 1 || trial.is(pb::Change::KIND_THREADS))
+    lines = {absl::StrCat(prefix, "init_threads(); ", prefix, "plan_with_nthreads(", used.threads(),
+                          ");")};
+  if (trial.is(pb::Change::KIND_TRANSPOSE)) {
+    return Then(
+        Then(lines, FftwPlanCode(Packed(problem).value_or(problem), used, "packed_x", "packed_y")),
+        {absl::StrCat("// Transpose before and after, with ", prefix,
+                      "plan_guru_r2r plans of rank 0.")});
   }
+  const bool same_pointer = problem.in_place && problem.type == TransformType::kC2C;
+  lines = Then(lines, FftwPlanCode(problem, used, "x", same_pointer ? "x" : "y"));
+  if (problem.in_place && !same_pointer) lines.back() += "  // y points to x.";
+  if (trial.is(pb::Change::KIND_REUSE_PLAN))
+    lines.push_back(absl::StrCat(prefix, "execute(plan);  // Plan once; then only this."));
+  if (trial.is(pb::Change::KIND_MEASURE_PLAN))
+    lines.push_back(absl::StrCat(prefix, "export_wisdom_to_filename(\"wisdom\");"));
+  return lines;
 }
 
 // A comment that makes its line too long for a terminal goes above it.

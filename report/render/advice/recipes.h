@@ -17,7 +17,7 @@ std::vector<Listing::Code> RecipeOf(const Advice& advice, const Trial& trial);
 // Of the recommended changes. Of those that take the same code, only the first.
 std::vector<Listing> RecipesOf(const Advice& advice);
 
-// The batch is the first axis of x and y.
+// The batch is the first axis of x and y, or the last where transforms interleave.
 CodeLines TorchRecipe(const Advice& advice, const Trial& trial);
 CodeLines CupyRecipe(const Advice& advice, const Trial& trial);
 
