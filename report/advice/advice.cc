@@ -110,6 +110,7 @@ void KeepOneOfEachFamily(Advice& advice) {
     }
     for (Trial* trial : family) {
       if (trial != chosen) trial->ruling = Ruling::kOutdone;
+      trial->goes_too_far = speed(trial) > speed(chosen);
     }
   }
 }

@@ -37,6 +37,8 @@ struct Trial {
   Ruling ruling = Ruling::kNotRun;
   int rank = 0;  // From 1, if it is recommended.
 
+  bool goes_too_far = false;  // It is outdone by a milder change that is nearly as fast.
+
   // These need a bout.
   std::optional<Interval> speedup;  // For each transform.
   double baseline_us = 0;

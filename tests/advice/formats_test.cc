@@ -73,6 +73,13 @@ TEST(AdviceFormats, OverlapIsRecommendedOnlyWhereItBeatsPinningAlone) {
               ContainsRegex("Not recommended(.|\n)*Pinned and overlapped, 2 chunks +1.26x"));
 }
 
+TEST(AdviceFormats, AFasterBatchIsPassedOverForASmallerOneThatComesClose) {
+  EXPECT_THAT(AdviceText(Fixture("advice-loop")),
+              AllOf(ContainsRegex("3  A batch of 16384 +836x"),
+                    ContainsRegex("65536 +909x [^\n]* a milder change comes close"),
+                    ContainsRegex("8192 +732x [^\n]* no more than a recommended change")));
+}
+
 TEST(AdviceFormats, ALimitOwnsUpToWhatNoiseMayHide) {
   Capture capture = Fixture("advice-at-limit");
   pb::Bout& in_place = *capture.studies[0].experiments[0].mutable_bouts(0);

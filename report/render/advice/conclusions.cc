@@ -82,7 +82,7 @@ Fact NoGainFact(const Advice& advice) {
              (!trial.speedup && trial.record->omission() == pb::Experiment::OMISSION_BUDGET);
     });
     why = absl::StrCat("That need not be the limit: ", FormatCount(advice.unsettled, "experiment"),
-                       " that would keep it stayed open, for the reasons listed.",
+                       " that would keep the result stayed open, for the reasons listed.",
                        When(time_would_help, " A larger --budget may settle that."));
   }
   return {"No gain found with the same result", absl::StrCat(why, " ", NearnessToLimit(advice))};

@@ -183,8 +183,11 @@ std::string CombinationRemark(const Trial& trial) {
 }
 
 std::string OmissionRemark(const pb::Experiment& record) {
-  if (record.omission() == pb::Experiment::OMISSION_BUDGET)
-    return "The budget left no time for it.";
+  if (record.omission() == pb::Experiment::OMISSION_BUDGET) {
+    return record.changes(0).kind() == pb::Change::KIND_MEASURE_PLAN
+               ? "The budget left too little time for FFTW's search."
+               : "The budget left no time for it.";
+  }
   const char* lead = "It cannot be run: ";
   if (record.omission() == pb::Experiment::OMISSION_MEMORY) lead = "There was no room for it: ";
   if (record.omission() == pb::Experiment::OMISSION_BOUND) lead = "It cannot help, as ";
@@ -195,8 +198,9 @@ std::string OmissionRemark(const pb::Experiment& record) {
 std::string RejectionRemark(const Advice& advice, const Trial& trial) {
   switch (trial.ruling) {
     case Ruling::kOutdone:
-      if (trial.is_combination()) return "It is not the best combination, or a part does as well.";
-      return "Helps, but a like change is as fast or faster.";
+      if (trial.is_combination()) return "Fewer or other changes do as well.";
+      if (trial.goes_too_far) return "Helps, but a milder change comes close.";
+      return "Helps, but no more than a recommended change.";
     case Ruling::kOverLimit:
       return "It helps, but needs more than --memory-limit.";
     case Ruling::kFits:
