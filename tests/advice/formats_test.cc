@@ -42,6 +42,13 @@ TEST(AdviceFormats, ASizeComesWithItsGainItsCaveatAndItsCode) {
             HasSubstr("At this size it is already at the limit")));
 }
 
+TEST(AdviceFormats, ATracedSubjectIsSetBesideWhatTheTraceSaw) {
+  EXPECT_THAT(AdviceText(Fixture("advice-traced")),
+              AllOf(ContainsRegex("200 calls took [0-9]+ ms, or 6[0-9][0-9] us each"),
+                    ContainsRegex("1  Pad to 10000000 +4.23x")));
+  EXPECT_EQ(FirstAdvice("advice-traced").at("scenario"), "traced");
+}
+
 TEST(AdviceFormats, TheLimitIsToldWithHowClose) {
   EXPECT_THAT(AdviceText(Fixture("advice-at-limit")),
               AllOf(HasSubstr("It is already at the limit"),
