@@ -49,6 +49,11 @@ TEST(AdviceFormats, ATracedSubjectIsSetBesideWhatTheTraceSaw) {
   EXPECT_EQ(FirstAdvice("advice-traced").at("scenario"), "traced");
 }
 
+TEST(AdviceFormats, ASureGainThatIsTooSmallIsNotCalledNone) {
+  EXPECT_THAT(AdviceText(Fixture("advice-small-trip")),
+              ContainsRegex("Cut to 100x64 +1.03x [^\n]* It gains under 5%"));
+}
+
 TEST(AdviceFormats, TheLimitIsToldWithHowClose) {
   EXPECT_THAT(AdviceText(Fixture("advice-at-limit")),
               AllOf(HasSubstr("It is already at the limit"),

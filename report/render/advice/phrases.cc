@@ -212,7 +212,9 @@ std::string RejectionRemark(const Advice& advice, const Trial& trial) {
     default:
       break;
   }
-  if (trial.speedup->value <= threshold::kWorthwhileGain) return "No gain.";
+  if (trial.speedup->low <= 1.01 && trial.speedup->value <= threshold::kWorthwhileGain)
+    return "No gain.";
+  if (trial.speedup->value <= threshold::kWorthwhileGain) return "It gains under 5%.";
   return Truncates(advice, trial) ? "No gain beyond that of having fewer points."
                                   : "The gain is not surely above 5%.";
 }
