@@ -77,7 +77,6 @@ absl::Status ApplyOne(const pb::Change& change, pb::Variant& variant) {
     case pb::Change::KIND_OVERLAP:
       return CutIntoChunks(change.count(), problem, variant);
     case pb::Change::KIND_STAY_ON_CPU:
-      if (IsHalf(problem.precision)) return BadInput("FFTW has no half precision");
       variant.set_backend(pb::BACKEND_FFTW);
       variant.set_effort(pb::FftwPlan::EFFORT_MEASURE);
       [[fallthrough]];

@@ -62,7 +62,7 @@ class Investigation {
     RETURN_IF_ERROR(Combine(PartsUpTo(Effect::kSame)));
     RETURN_IF_ERROR(Combine(PartsUpTo(Effect::kDiffers)));
     to_come_ = static_cast<int>(list.if_time_is_left.size());
-    for (const Idea& idea : list.if_time_is_left) RETURN_IF_ERROR(Try({idea.change}).status());
+    for (const pb::Change& change : list.if_time_is_left) RETURN_IF_ERROR(Try({change}).status());
 
     contest_.Release();
     *record.mutable_memory_limit() = limit;

@@ -15,10 +15,6 @@
 namespace fftprof {
 namespace {
 
-bool HasCopies(const pb::Variant& variant) {
-  return variant.has_source() || variant.has_destination();
-}
-
 class Shortlister {
  public:
   Shortlister(const pb::Variant& baseline, const ProblemResult& measured)
@@ -64,7 +60,7 @@ class Shortlister {
       Offer(ChangeOf(pb::Change::KIND_MEASURE_PLAN));
     for (const Shape& shape : sizes.one_axis) {
       if (kernels_pointless_.empty() && Apply({ChangeOfSize(shape)}, baseline_).ok())
-        list_.if_time_is_left.push_back({ChangeOfSize(shape)});
+        list_.if_time_is_left.push_back(ChangeOfSize(shape));
     }
     if (fixed_cost_matters_ && !baseline_.replans()) list_.ample_batch = AmpleBatch();
     return list_;

@@ -20,7 +20,7 @@ struct Shortlist {
   std::vector<Idea> ideas;  // What attacks the bound comes first.
   // Where fixed cost matters: a batch that is surely large enough to hide it.
   std::optional<int64_t> ample_batch;
-  std::vector<Idea> if_time_is_left;
+  std::vector<pb::Change> if_time_is_left;
 };
 
 // `measured` is of the baseline's problem.

@@ -23,7 +23,7 @@ constexpr int64_t kLeastCalls = 256;
 
 int64_t BatchInTimeOnGpu(const pb::Variant& baseline, const Problem& problem, double run_s) {
   double bytes_per_s = 2e11;
-  if (baseline.has_source() || baseline.has_destination()) {
+  if (HasCopies(baseline)) {
     const pb::Variant::Memory memory =
         baseline.has_source() ? baseline.source() : baseline.destination();
     bytes_per_s = memory == pb::Variant::MEMORY_PINNED ? 2e10 : 5e9;

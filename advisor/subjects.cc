@@ -65,7 +65,7 @@ pb::Subject TracedSubject(const TransformResult& transform) {
       SaturatedSum(record.remade_plans().plans(), record.duplicate_plans().plans());
   if (replans > 1 && static_cast<double>(replans) >= threshold::kRegular * transform.calls()) {
     baseline.set_replans(true);
-  } else if (!baseline.has_source() && !baseline.has_destination() && transform.time &&
+  } else if (!HasCopies(baseline) && transform.time &&
              IsRegular(transform, record.replayed_calls())) {
     baseline.set_graph(true);
   }
@@ -85,8 +85,7 @@ bool Reproduces(const pb::Subject& subject, const TraceFinding& found) {
     return false;
   if (code == "plan_churn") return baseline.replans();
   if (code == "unbatched_loop") return baseline.has_batch_per_call();
-  if (code == "pageable_copies" || code == "host_transfers")
-    return baseline.has_source() || baseline.has_destination();
+  if (code == "pageable_copies" || code == "host_transfers") return HasCopies(baseline);
   return code == "awkward_size" || code == "strided_layout" || code == "small_call" ||
          code == "slow_precision";
 }

@@ -68,8 +68,8 @@ absl::Status PredictOnGpu(const PredictFlags& flags) {
     return BadInput(
         "a prediction is a report and no capture; give -o a name like prediction.html or .csv");
   if (IsPath(*flags.subject)) return PredictFromCapture(flags, catalogue, destination);
-  RETURN_IF_ERROR(ProblemInPlaceOfFile(*flags.subject).status());
-  ASSIGN_OR_RETURN(const Problem problem, ParseProblem(*flags.subject));
+  ASSIGN_OR_RETURN(const ProblemSpec spec, ProblemInPlaceOfFile(*flags.subject));
+  ASSIGN_OR_RETURN(const Problem problem, MakeProblem(spec));
   ASSIGN_OR_RETURN(const MachineModel target, TargetOf(*flags.gpu, catalogue, nullptr));
   return Emit(RenderersOf(Predict(problem, target)), destination);
 }

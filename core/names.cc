@@ -50,6 +50,10 @@ const char* Name(pb::Backend backend) { return backend == pb::BACKEND_CUFFT ? "c
 
 const char* Name(pb::Scenario scenario) { return kScenarioNames.at(scenario - 1); }
 
+const char* Name(pb::Variant::Memory memory) {
+  return memory == pb::Variant::MEMORY_PINNED ? "pinned" : "pageable";
+}
+
 const char* Name(pb::CounterMode mode) {
   if (mode == pb::COUNTERS_AUTO) return "auto";
   return mode == pb::COUNTERS_ON ? "on" : "off";

@@ -14,6 +14,7 @@ namespace fftprof {
 const char* Name(pb::Backend backend);
 const char* Name(pb::Scenario scenario);
 const char* Name(pb::CounterMode mode);
+const char* Name(pb::Variant::Memory memory);
 
 // Reads a comma-separated list. The result has no repeats and is in the order of reports.
 absl::StatusOr<std::vector<pb::Scenario>> ParseScenarios(absl::string_view list);

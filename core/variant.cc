@@ -28,6 +28,10 @@ absl::StatusOr<CallShape> ShapeOfCall(const Problem& problem, int64_t count, boo
 
 Problem ProblemOf(const pb::Variant& variant) { return *ParseProblem(variant.problem()); }
 
+bool HasCopies(const pb::Variant& variant) {
+  return variant.has_source() || variant.has_destination();
+}
+
 std::optional<pb::Scenario> ScenarioOf(const pb::Variant& variant) {
   if (variant.graph() || variant.replans() || variant.repacked() || variant.overlapped() ||
       variant.has_source() != variant.has_destination() ||
@@ -73,7 +77,7 @@ absl::StatusOr<Schedule> ScheduleOf(const pb::Variant& variant) {
                                ? std::clamp<int64_t>(variant.batch_per_call(), 1, problem.batch)
                                : problem.batch;
   schedule.calls = (problem.batch + per_call - 1) / per_call;
-  const bool copies = variant.has_source() || variant.has_destination();
+  const bool copies = HasCopies(variant);
   if (schedule.calls > 1 && copies && !AreApart(problem))
     return BadInput("transforms that share a range of addresses cannot be copied in parts");
   if (variant.graph() && (copies || variant.replans()))

@@ -14,6 +14,9 @@ namespace fftprof {
 // Needs a variant whose problem is valid, as in a capture.
 Problem ProblemOf(const pb::Variant& variant);
 
+// To the device or from it.
+bool HasCopies(const pb::Variant& variant);
+
 // The scenario of `run` that does just what the variant does, if there is one.
 std::optional<pb::Scenario> ScenarioOf(const pb::Variant& variant);
 

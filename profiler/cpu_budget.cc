@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/problem_spec.h"
+#include "core/problem_edits.h"
 
 namespace fftprof {
 namespace {
@@ -29,10 +29,9 @@ std::optional<Problem> AffordableBaseline(const Problem& problem, int threads, d
   });
   if (batch == problem.batch) return problem;
   if (batch == 0) return std::nullopt;
-  ProblemSpec spec = SpecOf(problem);
   // Equal shares for the threads, or idle ones would inflate the extrapolated time.
-  spec.batch = batch > threads ? batch - batch % threads : batch;
-  const absl::StatusOr<Problem> smaller = MakeProblem(spec);
+  const absl::StatusOr<Problem> smaller =
+      FirstOf(problem, batch > threads ? batch - batch % threads : batch);
   return smaller.ok() ? std::optional(*smaller) : std::nullopt;
 }
 

@@ -6,10 +6,12 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "core/problem_edits.h"
 #include "core/spelling.h"
 #include "core/text.h"
 #include "report/awkward_size.h"
 #include "report/thresholds.h"
+#include "report/time_breakdown.h"
 
 namespace fftprof {
 namespace {
@@ -41,10 +43,7 @@ std::optional<Finding> PageableCopies(const ProblemResult& result) {
     pinned_us = pinned->time.wall_us;
   } else if (result.roofs != nullptr && result.roofs->has_pinned()) {
     const pb::LinkRoof& link = result.roofs->pinned();
-    pinned_us =
-        result.resident.wall_us + link.fixed_us() +
-        static_cast<double>(SpanBytes(result.problem, Side::kInput)) / link.to_device_gbs() / 1e3 +
-        static_cast<double>(SpanBytes(result.problem, Side::kOutput)) / link.to_host_gbs() / 1e3;
+    pinned_us = result.resident.wall_us + link.fixed_us() + LinkMicroseconds(result.problem, link);
   } else {
     return std::nullopt;
   }
@@ -126,9 +125,7 @@ std::optional<Finding> StridedLayout(const ProblemResult& result) {
   const Problem& problem = result.problem;
   const int64_t stride = std::max(problem.input.stride, problem.output.stride);
   if (!result.on_gpu() || result.roofs == nullptr || stride == 1) return std::nullopt;
-  ProblemSpec spec = SpecOf(problem);
-  spec.input = spec.output = {};
-  const absl::StatusOr<Problem> packed = MakeProblem(spec);
+  const absl::StatusOr<Problem> packed = Packed(problem);
   // With an awkward size the packed problem is slow too, and the stride's part is unknown.
   if (!packed.ok() || FindAwkwardSize(result)) return std::nullopt;
   const double packed_us = WellBehavedMicroseconds(result, *packed);

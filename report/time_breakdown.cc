@@ -191,4 +191,10 @@ size_t CountChunks(const pb::Measurement& measurement) {
   return 1;
 }
 
+double LinkMicroseconds(const Problem& problem, const pb::LinkRoof& link) {
+  return (static_cast<double>(SpanBytes(problem, Side::kInput)) / link.to_device_gbs() +
+          static_cast<double>(SpanBytes(problem, Side::kOutput)) / link.to_host_gbs()) /
+         1e3;
+}
+
 }  // namespace fftprof

@@ -30,4 +30,7 @@ std::optional<std::vector<KernelResult>> ResidentKernels(const pb::Measurement& 
 // How many times the resident call repeats one sequence of kernels, all in a single launch.
 size_t CountChunks(const pb::Measurement& measurement);
 
+// Of copying the input in and the output out at that roof, without the fixed cost.
+double LinkMicroseconds(const Problem& problem, const pb::LinkRoof& link);
+
 }  // namespace fftprof

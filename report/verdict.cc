@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "report/headroom.h"
 #include "report/thresholds.h"
+#include "report/time_breakdown.h"
 
 namespace fftprof {
 namespace {
@@ -59,8 +60,7 @@ void AddRoundTrip(const ProblemResult& result, bool pinned, const TimeBreakdown&
   if (result.roofs != nullptr && (!pinned || result.roofs->has_pinned())) {
     const pb::LinkRoof& link = pinned ? result.roofs->pinned() : result.roofs->pageable();
     const double link_fixed_us = TrustedFixedCost(*result.roofs, link.fixed_us());
-    const double expected_us =
-        link_fixed_us + (in_bytes / link.to_device_gbs() + out_bytes / link.to_host_gbs()) / 1e3;
+    const double expected_us = link_fixed_us + LinkMicroseconds(result.problem, link);
     const double explained_us = Explained(copies_us, expected_us, "The copies", ledger);
     fixed_us = std::min(explained_us, link_fixed_us);
     bytes_us = explained_us - fixed_us;

@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "report/kernel_limits.h"
 #include "report/thresholds.h"
+#include "report/time_breakdown.h"
 
 namespace fftprof {
 namespace {
@@ -107,7 +108,7 @@ void AddRoundTrip(const ScenarioResult& trip, const MachineModel& source,
   const auto in_kb = static_cast<double>(SpanBytes(predicted.problem, Side::kInput)) / 1e3;
   const auto out_kb = static_cast<double>(SpanBytes(predicted.problem, Side::kOutput)) / 1e3;
   const auto ideal_us = [&](const pb::LinkRoof& link) {
-    return in_kb / link.to_device_gbs() + out_kb / link.to_host_gbs();
+    return LinkMicroseconds(predicted.problem, link);
   };
   const pb::LinkRoof* from = link_of(source);
   const pb::LinkRoof* to = link_of(target);

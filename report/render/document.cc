@@ -137,8 +137,7 @@ void Section::Add(Table table) {
 }
 
 void Document::Add(Section section) {
-  if (!section.charts.empty() || !section.tables.empty() || !section.listings.empty())
-    sections.push_back(std::move(section));
+  if (!section.charts.empty() || !section.tables.empty()) sections.push_back(std::move(section));
 }
 
 Document MakeDocument(const Analysis& analysis) {

@@ -60,7 +60,7 @@ struct Document {
   std::vector<Section> details;  // One for each problem.
   std::vector<Section> appendices;
 
-  // Leaves out a section with nothing but facts.
+  // Leaves out a section with neither charts nor tables.
   void Add(Section section);
 };
 

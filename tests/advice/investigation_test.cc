@@ -79,11 +79,6 @@ class InvestigationTest : public testing::Test {
     return names;
   }
 
-  static const Trial& Named(const Advice& advice, const std::string& name) {
-    return advice.trials.at(std::ranges::find(advice.trials, name, &Trial::name) -
-                            advice.trials.begin());
-  }
-
   void MakeInPlaceFasterBy(double speedup) {
     model_ = [=](const pb::Variant& it) { return ProblemOf(it).in_place ? 400 / speedup : 400; };
   }

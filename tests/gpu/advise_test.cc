@@ -4,6 +4,7 @@
 #include "advisor/advisor.h"
 #include "advisor/subjects.h"
 #include "tests/gpu/gpu_fixture.h"
+#include "tests/support/fixtures.h"
 #include "tests/support/variants.h"
 
 namespace fftprof {
@@ -23,11 +24,6 @@ class GpuAdviceTest : public GpuFixture {
     for (const Trial& trial : analysis_->advice().at(0).trials)
       EXPECT_NE(trial.ruling, Ruling::kFailed) << trial.name() << ": " << trial.record->detail();
     return analysis_->advice().at(0);
-  }
-
-  static const Trial& Named(const Advice& advice, const std::string& name) {
-    return advice.trials.at(std::ranges::find(advice.trials, name, &Trial::name) -
-                            advice.trials.begin());
   }
 
   Scratch scratch_;

@@ -37,6 +37,11 @@ const ProblemResult& ResultOf(const Analysis& analysis, absl::string_view proble
   throw std::runtime_error(absl::StrCat("no result for ", problem));
 }
 
+const Trial& Named(const Advice& advice, const std::string& name) {
+  return advice.trials.at(std::ranges::find(advice.trials, name, &Trial::name) -
+                          advice.trials.begin());
+}
+
 Capture WithHostileNames(Capture capture) {
   capture.path = kHostileText;
   capture.run.set_host(kHostileText);

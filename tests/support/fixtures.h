@@ -22,6 +22,9 @@ std::unique_ptr<Analysis> Analyze(const Capture& capture);
 // Throws when there is none. Baselines are passed over.
 const ProblemResult& ResultOf(const Analysis& analysis, absl::string_view problem);
 
+// The first in the order of reports. Throws when there is none.
+const Trial& Named(const Advice& advice, const std::string& name);
+
 // Text that means something in HTML, Markdown, CSV, a shell or a terminal.
 inline constexpr const char* kHostileText =
     "=1+1|<script>document.title='ran'</script>\"q\" *b* [a](b) `c`,\x1b[2J\n# h";

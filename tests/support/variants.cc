@@ -41,8 +41,7 @@ int RunEveryVariant(BackendLink& link) {
       pb::Request request;
       pb::Variant& variant = *request.mutable_stage()->mutable_variant();
       variant = VariantNumbered(way, link.backend(), P(spelling));
-      const bool copies = variant.has_source() || variant.has_destination();
-      if (!ScheduleOf(variant).ok() || (variant.overlapped() && !copies)) continue;
+      if (!ScheduleOf(variant).ok() || (variant.overlapped() && !HasCopies(variant))) continue;
       absl::Status status = link.Call(request).status();
       request.mutable_turn()->set_slot(0);
       if (status.ok()) status = link.Call(request).status();

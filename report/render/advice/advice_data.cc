@@ -26,14 +26,10 @@ const char* AdviceStatus(const Advice& advice) {
 }
 
 Json VariantJson(const pb::Variant& variant) {
-  const auto memory = [](bool on_host, pb::Variant::Memory kind) {
-    if (!on_host) return "resident";
-    return kind == pb::Variant::MEMORY_PINNED ? "pinned" : "pageable";
-  };
   Json json = {{"backend", Name(variant.backend())},
                {"problem", variant.problem()},
-               {"input", memory(variant.has_source(), variant.source())},
-               {"output", memory(variant.has_destination(), variant.destination())}};
+               {"input", variant.has_source() ? Name(variant.source()) : "resident"},
+               {"output", variant.has_destination() ? Name(variant.destination()) : "resident"}};
   FFTPROF_COPY(json, variant, batch_per_call);
   FFTPROF_COPY(json, variant, overlapped);
   FFTPROF_COPY(json, variant, graph);

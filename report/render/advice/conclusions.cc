@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "report/render/advice/phrases.h"
 #include "report/thresholds.h"
+#include "report/time_breakdown.h"
 
 namespace fftprof {
 namespace {
@@ -28,11 +29,7 @@ std::string NearnessToLimit(const Advice& advice) {
   const Bound bound = advice.verdict->bound;
   if (roofs == nullptr || !traffic.roof_share) return "How near the roofs it runs is unknown.";
   if (bound == Bound::kTransfer && advice.scenario && roofs->has_pinned()) {
-    const double link_us = (static_cast<double>(SpanBytes(advice.problem, Side::kInput)) /
-                                roofs->pinned().to_device_gbs() +
-                            static_cast<double>(SpanBytes(advice.problem, Side::kOutput)) /
-                                roofs->pinned().to_host_gbs()) /
-                           1e3;
+    const double link_us = LinkMicroseconds(advice.problem, roofs->pinned());
     return absl::StrCat("Its two copies would take ", FormatTime(link_us),
                         " at the link's roof, which is ",
                         FormatPercent(link_us / *advice.baseline_us), " of the call.");

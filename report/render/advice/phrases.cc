@@ -7,6 +7,7 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
+#include "core/names.h"
 #include "core/number.h"
 #include "core/text.h"
 #include "core/variant.h"
@@ -17,10 +18,6 @@ namespace {
 
 int64_t CallsOf(const pb::Variant& variant) {
   return (ProblemOf(variant).batch - 1) / std::max<int64_t>(1, variant.batch_per_call()) + 1;
-}
-
-const char* MemoryName(pb::Variant::Memory memory) {
-  return memory == pb::Variant::MEMORY_PINNED ? "pinned" : "pageable";
 }
 
 bool Truncates(const Advice& advice, const Trial& trial) {
@@ -113,9 +110,7 @@ std::string BatchCaveat(const Advice& advice, const Trial& trial) {
                                   FormatPercent(threshold::kNearBestBatch - 1),
                                   " of the best time for each transform");
   const pb::Roofs* roofs = advice.measured->roofs;
-  const pb::Variant& candidate = trial.record->candidate();
-  if (roofs != nullptr && advice.measured->on_gpu() && !candidate.has_source() &&
-      !candidate.has_destination()) {
+  if (roofs != nullptr && advice.measured->on_gpu() && !HasCopies(trial.record->candidate())) {
     const double gbs = static_cast<double>(MinimumBytes(trial.problem)) / trial.candidate_us / 1e3;
     absl::StrAppend(&text, "; its input and output flow at ",
                     FormatPercent(gbs / roofs->dram_gbs()), " of the DRAM roof");
@@ -229,12 +224,12 @@ std::string SubjectLabel(const Advice& advice) {
   if (baseline.replans()) parts.emplace_back("planned for each call");
   if (baseline.has_source() && baseline.has_destination() &&
       baseline.source() == baseline.destination()) {
-    parts.push_back(absl::StrCat(MemoryName(baseline.source()), " round trip"));
+    parts.push_back(absl::StrCat(Name(baseline.source()), " round trip"));
   } else {
     if (baseline.has_source())
-      parts.push_back(absl::StrCat("from ", MemoryName(baseline.source()), " memory"));
+      parts.push_back(absl::StrCat("from ", Name(baseline.source()), " memory"));
     if (baseline.has_destination())
-      parts.push_back(absl::StrCat("to ", MemoryName(baseline.destination()), " memory"));
+      parts.push_back(absl::StrCat("to ", Name(baseline.destination()), " memory"));
   }
   if (parts.size() == 1) parts.emplace_back("resident");
   return absl::StrJoin(parts, ", ");

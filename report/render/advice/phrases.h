@@ -9,10 +9,10 @@
 
 namespace fftprof {
 
-// `c2c-f32-1024-b256, as a loop of 256 calls`.
+// `c2c-f32-1024-b256, in a loop`.
 std::string SubjectLabel(const Advice& advice);
 
-// `Pad to 1048576`, `One batch + pinned memory`.
+// `Pad to 1048576`, `One batch of 256 + pinned memory`.
 std::string Describe(const Advice& advice, const Trial& trial);
 
 // `1.05x`, `11.8x`.
