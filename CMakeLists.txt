@@ -5,6 +5,7 @@ set(FFTPROF_CUDA AUTO CACHE STRING "Build the GPU worker: AUTO (if there is a to
 option(FFTPROF_STATIC "Link Abseil, Protocol Buffers and FFTW statically where archives exist" ON)
 option(FFTPROF_TESTS "Build the tests and benchmarks" OFF)
 option(FFTPROF_WERROR "Treat warnings as errors" OFF)
+set(FFTPROF_SANITIZE "" CACHE STRING "What to pass to -fsanitize=; with fuzzer-no-link, adds the fuzzers")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

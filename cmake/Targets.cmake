@@ -9,6 +9,11 @@ if(FFTPROF_WERROR)
                       $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 add_link_options(LINKER:--as-needed)
+if(FFTPROF_SANITIZE)
+  set(sanitize -fsanitize=${FFTPROF_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitize};-g1;-D_GLIBCXX_ASSERTIONS>")
+  add_link_options(${sanitize})
+endif()
 
 # A library of the code generated from one .proto file in the current folder.
 function(fftprof_proto_library target proto)

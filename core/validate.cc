@@ -64,6 +64,12 @@ absl::Status ValidateTrace(const pb::Trace& trace) {
   return absl::OkStatus();
 }
 
+bool AreValidCounters(const pb::Counters& counters) {
+  return AreAmounts(counters.dram_read_bytes(), counters.dram_write_bytes(), counters.l2_bytes(),
+                    counters.range_ns(), counters.issue_percent(), counters.l1_percent(),
+                    counters.fp64_percent());
+}
+
 absl::Status ValidateMeasurement(const pb::Measurement& measurement) {
   RETURN_IF_ERROR(ParseProblem(measurement.problem()).status());
   if (FindTiming(measurement, pb::SCENARIO_RESIDENT) == nullptr) {
@@ -83,12 +89,7 @@ absl::Status ValidateMeasurement(const pb::Measurement& measurement) {
   RETURN_IF_ERROR(Require(AreAmounts(first.context_us(), first.plan_us(), first.allocate_us()) &&
                               (!measurement.has_first_call() || IsPositive(first.execute_us())),
                           "first-call times"));
-  const pb::Counters& counters = measurement.counters();
-  RETURN_IF_ERROR(
-      Require(AreAmounts(counters.dram_read_bytes(), counters.dram_write_bytes(),
-                         counters.l2_bytes(), counters.range_ns(), counters.issue_percent(),
-                         counters.l1_percent(), counters.fp64_percent()),
-              "counter values"));
+  RETURN_IF_ERROR(Require(AreValidCounters(measurement.counters()), "counter values"));
   return Require(
       AreAmounts(measurement.work_area_bytes(), measurement.output_error(),
                  measurement.cached_transform_us(), measurement.empty_call_us(),
@@ -161,6 +162,7 @@ bool IsValidTransform(const pb::Transform& row, const pb::Program& program) {
                     row.independent_repeats(), row.host_memory_calls(),
                     row.managed_memory_calls()) &&
          std::max(row.timed_calls(), row.replayed_calls()) <= row.calls() &&
+         AreValidCounters(row.declared().counters()) && AreAmounts(row.declared().paused_calls()) &&
          Each(std::array{&row.first_plans(), &row.remade_plans(), &row.duplicate_plans()},
               is_planning) &&
          Each(std::array{&row.to_device(), &row.to_host()}, are_copies) &&
@@ -230,6 +232,8 @@ absl::Status ValidateExperiment(const pb::Experiment& experiment) {
 }  // namespace
 
 absl::Status Validate(const pb::Record& record) {
+  if (const pb::Rank& rank = record.run().rank(); record.run().has_rank())
+    return Require(rank.index() >= 0 && rank.index() < rank.count(), "rank");
   if (record.has_measurement()) return ValidateMeasurement(record.measurement());
   if (record.has_roofs()) return Require(AreValidRoofs(record.roofs()), "roofs");
   if (record.has_program()) return ValidateProgram(record.program());

@@ -55,6 +55,9 @@ fftprof_test(trace_tests
   trace/analysis_test.cc trace/collector_test.cc trace/command_test.cc trace/formats_test.cc
   trace/tracer_test.cc
   LIBRARIES collector nlohmann_json::nlohmann_json)
+add_subdirectory(fuzz)
+fftprof_test(robustness_tests robustness/fuzz_replay_test.cc robustness/property_test.cc
+  LIBRARIES fuzz_targets)
 fftprof_test(gpu_tests gpu/advise_test.cc gpu/gpu_test.cc gpu/trace_test.cc
   LIBRARIES advisor PROPERTIES RUN_SERIAL ON)
 install(TARGETS gpu_tests DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)

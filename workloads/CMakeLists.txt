@@ -9,7 +9,7 @@ target_link_libraries(workloads_fftw PUBLIC workloads PRIVATE fftw)
 
 if(FFTPROF_HAVE_CUDA)
   add_library(kernels STATIC cuda/repack_kernels.cu cuda/roof_kernels.cu cuda/signal_kernels.cu)
-  set_target_properties(kernels PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  set_target_properties(kernels PROPERTIES CUDA_RUNTIME_LIBRARY None UNITY_BUILD OFF)
   target_link_libraries(kernels PUBLIC CUDA::cudart_static)
 
   add_library(workloads_cuda STATIC

@@ -1,0 +1,18 @@
+add_library(fuzz_targets STATIC capture_mutator.cc targets.cc)
+target_link_libraries(fuzz_targets PUBLIC report)
+
+if(FFTPROF_SANITIZE MATCHES fuzzer)
+  foreach(target Capture Grammar Importer)
+    string(TOLOWER fuzz_${target} program)
+    add_executable(${program} entry.cc)
+    target_compile_definitions(${program} PRIVATE FFTPROF_FUZZ_TARGET=Fuzz${target})
+    target_link_libraries(${program} PRIVATE fuzz_targets)
+    target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+  target_sources(fuzz_capture PRIVATE mutator_entry.cc)
+else()
+  # Compiled only so that they are checked.
+  add_library(fuzz_entries OBJECT entry.cc mutator_entry.cc)
+  target_compile_definitions(fuzz_entries PRIVATE FFTPROF_FUZZ_TARGET=FuzzCapture)
+  target_link_libraries(fuzz_entries PRIVATE fuzz_targets)
+endif()
