@@ -118,32 +118,46 @@ absl::Status Emit(const Renderers& renderers, const Destination& destination) {
   return written;
 }
 
+absl::Status CheckCounters(const Capture& capture) {
+  if (capture.run.settings().counters() == pb::COUNTERS_ON &&
+      std::ranges::any_of(capture.measurements, &pb::Measurement::has_counters_unavailable))
+    return Failed("--counters on was given, and there are no counters");
+  return absl::OkStatus();
+}
+
 absl::Status EmitMeasured(const Capture& capture, const std::string& format) {
   const Analysis analysis({capture});
   RETURN_IF_ERROR(Emit(RenderersOf(analysis), {format}));
-  if (format != "text") {
-    if (const auto notice = NoGpuNotice(analysis.captures())) PrintWarning(*notice);
-    std::cerr << "Capture: " << Printable(capture.path) << "\n";
-  }
-  if (capture.run.settings().counters() == pb::COUNTERS_ON &&
-      std::any_of(capture.measurements.begin(), capture.measurements.end(),
-                  [](const pb::Measurement& one) { return one.has_counters_unavailable(); })) {
-    return Failed("--counters on was given, and there are no counters");
-  }
+  if (format == "text" || capture.path.empty()) return absl::OkStatus();
+  if (const auto notice = NoGpuNotice(analysis.captures())) PrintWarning(*notice);
+  std::cerr << "Capture: " + Printable(capture.path) + "\n";
   return absl::OkStatus();
+}
+
+void EmitUnsaved(const CaptureWriter& writer, const std::string& format) {
+  if (!writer.has_lost_records() || writer.capture().measurements.empty()) return;
+  Capture capture = writer.capture();
+  capture.path.clear();
+  capture.complete = true;
+  EmitMeasured(capture, format).IgnoreError();
 }
 
 absl::Status Conclude(absl::Status work, CaptureWriter& writer, const std::string& format) {
   const Capture& capture = writer.capture();
-  const auto failure = std::ranges::find(capture.failures, false, &pb::Failure::skipped);
-  const bool failed = failure != capture.failures.end();
-  if (work.ok()) work = writer.Finish(!failed);
+  absl::Status outcome = CheckCounters(capture);
+  if (const auto failure = std::ranges::find(capture.failures, false, &pb::Failure::skipped);
+      failure != capture.failures.end())
+    outcome.Update(Failed("a part failed: ", failure->reason()));
+  if (work.ok()) work = writer.Finish(outcome.ok());
   if (!work.ok()) {
     if (capture.measurements.empty()) return work;
-    return {work.code(), absl::StrCat(work.message(), "; what was finished is in ", capture.path)};
+    EmitUnsaved(writer, format);
+    return {work.code(),
+            absl::StrCat(work.message(), "; what was finished is ",
+                         writer.has_lost_records() ? "on standard output" : "in " + capture.path)};
   }
   RETURN_IF_ERROR(EmitMeasured(capture, format));
-  return failed ? Failed("a part failed: ", failure->reason()) : absl::OkStatus();
+  return outcome;
 }
 
 }  // namespace fftprof

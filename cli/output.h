@@ -57,9 +57,13 @@ void PrintWarnings(const std::vector<std::string>& warnings);
 // Writes the report, and its warnings to standard error.
 absl::Status Emit(const Renderers& renderers, const Destination& destination);
 
-// The same to standard output, for a capture that was just made. Then fails if it lacks counters
-// that were insisted on.
+// The same to standard output, for a capture that was just made.
 absl::Status EmitMeasured(const Capture& capture, const std::string& format);
+// The same if the disk did not take all that was measured, so that it is not lost.
+void EmitUnsaved(const CaptureWriter& writer, const std::string& format);
+
+// Fails if the capture lacks counters that were insisted on.
+absl::Status CheckCounters(const Capture& capture);
 
 // Finishes and emits the capture of work that went well. Otherwise the error says what was kept.
 // A part that failed is an error too, and one that was skipped is not.

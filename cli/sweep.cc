@@ -48,7 +48,7 @@ absl::Status Measure(const pb::Sweep& plan, const pb::Settings& settings,
   }
   RETURN_IF_ERROR(
       CompleteSweep(session, writer, [&](const SweepPosition& at) { progress.Advance(at); }));
-  return writer.Finish(!capture.measurements.empty());
+  return writer.Finish(!capture.measurements.empty() && CheckCounters(capture).ok());
 }
 
 }  // namespace
@@ -76,13 +76,15 @@ absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& argu
           capture.complete ? absl::OkStatus() : Measure(plan, settings, arguments, *writer);
       !measured.ok()) {
     if (capture.measurements.empty() || IsBadInput(measured)) return measured;
+    EmitUnsaved(*writer, flags.format);
     return {measured.code(),
             absl::StrCat(measured.message(),
                          "; finished problems are kept, and `fftprof sweep --resume ",
                          ShellPath(writer->final_path()), "` completes the rest")};
   }
   RETURN_IF_ERROR(EmitMeasured(capture, flags.format));
-  return capture.measurements.empty() ? Failed("no problem could be measured") : absl::OkStatus();
+  return capture.measurements.empty() ? Failed("no problem could be measured")
+                                      : CheckCounters(capture);
 }
 
 }  // namespace fftprof

@@ -27,8 +27,7 @@ absl::Status Complete(const pb::Run& run, collector::Collected& collected, Captu
   if (writer.can_rewrite()) collector::WriteProgram(run, program, writer).IgnoreError();
   collector::MeasureMissingRoofs(progress.observer(), program);
   RETURN_IF_ERROR(collector::WriteProgram(run, program, writer));
-  // A program that failed before its first transform must not cost an earlier capture.
-  return writer.Finish(collected.wait_status == 0 || !program.transforms().empty());
+  return writer.Finish(collected.wait_status == 0);
 }
 
 }  // namespace
@@ -50,7 +49,6 @@ absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& argu
 
   // Whatever goes wrong from here on, the status is the program's.
   std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   const absl::Status written = Complete(run, collected, *writer);
   Capture capture = writer->capture();
   capture.complete = true;
@@ -60,6 +58,8 @@ absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& argu
   PrintWarnings(analysis.warnings());
   std::cerr << RenderText(analysis, StyleOf(STDERR_FILENO));
   if (!written.ok()) PrintError(Message(written));
+  if (written.ok() && writer->final_path() != capture.path)
+    PrintWarning("The program failed, so the earlier " + writer->final_path() + " is kept.");
   collector::EndLike(collected.wait_status);
 }
 

@@ -6,8 +6,9 @@ configure_file(built_in_gpus.h.in ${PROJECT_BINARY_DIR}/generated/core/built_in_
 install(FILES ${PROJECT_SOURCE_DIR}/data/gpus.csv DESTINATION share/fftprof)
 
 add_library(core STATIC
-  capture.cc capture_writer.cc catalogue.cc conditions.cc files.cc frame.cc gearshifft.cc
-  gearshifft_metadata.cc names.cc number.cc problem.cc problem_edits.cc problem_list.cc
+  cache_file.cc capture.cc capture_writer.cc catalogue.cc conditions.cc files.cc frame.cc
+  gearshifft.cc gearshifft_metadata.cc
+  names.cc number.cc problem.cc problem_edits.cc problem_list.cc
   problem_spec.cc ranges.cc sheet.cc significance.cc spelling.cc statistics.cc sweep_plan.cc text.cc
   text_file.cc validate.cc variant.cc)
 set_source_files_properties(names.cc PROPERTIES COMPILE_DEFINITIONS FFTPROF_VERSION="${PROJECT_VERSION}")

@@ -149,10 +149,10 @@ absl::Status CaptureWriter::Finish(bool succeeded) {
   pb::Record end;
   end.mutable_end();
   RETURN_IF_ERROR(Append(std::move(end)));
+  RETURN_IF_ERROR(WithContext("cannot write the capture " + capture_.path, Sync(file_.get())));
   if (replaces_.empty() || !succeeded) return absl::OkStatus();
-  if (fsync(file_.get()) != 0 || rename(capture_.path.c_str(), replaces_.c_str()) != 0) {
+  if (rename(capture_.path.c_str(), replaces_.c_str()) != 0)
     return Failed("cannot replace ", replaces_, ": ", SystemError());
-  }
   capture_.path = replaces_;
   return absl::OkStatus();
 }

@@ -38,6 +38,8 @@ class CaptureWriter {
   absl::Status Rewrite(std::vector<pb::Record> records);
   bool can_rewrite() const { return created_; }
 
+  // After a failed write, `capture` holds more than the file does.
+  bool has_lost_records() const { return !write_status_.ok(); }
   // Ends the capture. Unless it `succeeded`, it stays beside the one that it was to replace.
   absl::Status Finish(bool succeeded);
 

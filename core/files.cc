@@ -10,9 +10,6 @@
 #include <random>
 #include <system_error>
 
-#include <absl/strings/match.h>
-#include <absl/strings/str_format.h>
-
 #include "core/status.h"
 
 namespace fftprof {
@@ -32,6 +29,12 @@ absl::Status WriteAll(int descriptor, absl::string_view bytes) {
     if (written > 0) bytes.remove_prefix(written);
   }
   return absl::OkStatus();
+}
+
+absl::Status Sync(int descriptor) {
+  // Pipes, devices and some file systems have nothing to write out.
+  const bool synced = fdatasync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP;
+  return synced ? absl::OkStatus() : Failed(SystemError());
 }
 
 absl::StatusOr<std::string> ReadUpTo(int descriptor, size_t count) {
@@ -69,6 +72,7 @@ absl::Status ReplaceFile(const fs::path& path, absl::string_view contents) {
 
   absl::Status status = WriteAll(file.get(), contents);
   if (!direct) {
+    if (status.ok()) status = Sync(file.get());
     if (status.ok() && rename(target.c_str(), path.c_str()) != 0) status = Failed(SystemError());
     if (!status.ok()) unlink(target.c_str());
   }
@@ -78,34 +82,6 @@ absl::Status ReplaceFile(const fs::path& path, absl::string_view contents) {
 std::string Variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
-}
-
-fs::path CacheDirectory() {
-  if (fs::path own = Variable("FFTPROF_CACHE_DIR"); !own.empty()) return own;
-  if (const fs::path base = Variable("XDG_CACHE_HOME"); !base.empty()) return base / "fftprof";
-  if (const fs::path home = Variable("HOME"); !home.empty()) return home / ".cache" / "fftprof";
-  return {};
-}
-
-CacheFile::CacheFile(absl::string_view kind, absl::string_view key)
-    : heading_(absl::StrCat(key, "\n")) {
-  if (const fs::path directory = CacheDirectory(); !directory.empty()) {
-    path_ = directory / absl::StrFormat("%s-%016x", kind, std::hash<std::string>()(heading_));
-  }
-}
-
-std::optional<std::string> CacheFile::Read() const {
-  const std::optional<std::string> contents = ReadSmallFile(path_);
-  if (!contents || !absl::StartsWith(*contents, heading_)) return std::nullopt;
-  return contents->substr(heading_.size());
-}
-
-absl::Status CacheFile::Write(absl::string_view contents) const {
-  if (path_.empty()) return Failed("neither HOME nor FFTPROF_CACHE_DIR is set");
-  std::error_code error;
-  fs::create_directories(path_.parent_path(), error);
-  if (error) return Failed("cannot create ", path_.parent_path().string(), ": ", error.message());
-  return ReplaceFile(path_, absl::StrCat(heading_, contents));
 }
 
 }  // namespace fftprof

@@ -34,6 +34,9 @@ std::string SystemError();
 
 absl::Status WriteAll(int descriptor, absl::string_view bytes);
 
+// A network file system may report a full disk or quota only here.
+absl::Status Sync(int descriptor);
+
 // Fewer than `count` bytes only at the end of the input. Memory grows with what arrives, not with
 // what is asked for.
 absl::StatusOr<std::string> ReadUpTo(int descriptor, size_t count);
@@ -46,20 +49,5 @@ absl::Status ReplaceFile(const std::filesystem::path& path, absl::string_view co
 
 // An environment variable; empty when it is not set.
 std::string Variable(const char* name);
-
-// $FFTPROF_CACHE_DIR, else fftprof under $XDG_CACHE_HOME or ~/.cache; empty with no home.
-std::filesystem::path CacheDirectory();
-
-// A file in the cache directory, named after `kind` and a hash of `key`.
-class CacheFile {
- public:
-  CacheFile(absl::string_view kind, absl::string_view key);
-  std::optional<std::string> Read() const;
-  absl::Status Write(absl::string_view contents) const;
-
- private:
-  std::filesystem::path path_;
-  std::string heading_;  // The key, so that equal hashes cannot mix entries up.
-};
 
 }  // namespace fftprof

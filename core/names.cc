@@ -89,6 +89,10 @@ std::string UuidText(absl::string_view bytes) {
   return "GPU-" + text;
 }
 
+std::string AsMigUuid(const std::string& uuid) {
+  return absl::StrReplaceAll(uuid, {{"GPU-", "MIG-"}});
+}
+
 const char* Version() { return FFTPROF_VERSION; }
 
 }  // namespace fftprof

@@ -33,6 +33,9 @@ std::string CudaVersionText(int version);
 std::string UuidText(absl::string_view bytes);
 
 // The release of fftprof.
+// How NVML and CUDA_VISIBLE_DEVICES spell it if the device is a MIG instance.
+std::string AsMigUuid(const std::string& uuid);
+
 const char* Version();
 
 }  // namespace fftprof

@@ -62,8 +62,12 @@ absl::StatusOr<pb::Roofs> BackendLink::Roofs(int threads, bool recalibrate) {
   const bool gpu = backend_ == pb::BACKEND_CUFFT;
   const std::string key =
       gpu ? RoofKey(device_.gpu(), HostName()) : RoofKey(device_.cpu(), threads, HostName());
-  if (const std::optional<pb::Roofs> cached = LoadRoofs(key); cached && !recalibrate)
-    return *cached;
+  absl::StatusOr<pb::Roofs> cached = LoadRoofs(key);
+  if (cached.ok() && !recalibrate) return cached;
+  if (absl::IsDataLoss(cached.status())) {
+    observer_.on_warning(absl::StrCat("The cache cannot be used, since ", cached.status().message(),
+                                      ". The roofs are measured again."));
+  }
 
   observer_.on_step(gpu ? "measuring the GPU's roofs" : "measuring the CPU's roofs");
   pb::Request request;
@@ -71,7 +75,8 @@ absl::StatusOr<pb::Roofs> BackendLink::Roofs(int threads, bool recalibrate) {
   ASSIGN_OR_RETURN(const pb::Reply reply, Call(request));
   pb::Roofs roofs = reply.record().roofs();
   roofs.set_measured_unix_s(std::time(nullptr));
-  if (const absl::Status stored = StoreRoofs(key, roofs); !stored.ok()) {
+  if (const absl::Status stored = StoreRoofs(key, roofs);
+      !stored.ok() && !std::exchange(told_of_cache_, true)) {
     observer_.on_warning(absl::StrCat("Roofs are not cached (", stored.message(),
                                       "). Set FFTPROF_CACHE_DIR to a writable folder."));
   }

@@ -42,6 +42,7 @@ class BackendLink {
   int device_index_;
   Observer observer_;
   pb::Record device_;
+  bool told_of_cache_ = false;
   std::unique_ptr<WorkerProcess> worker_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <absl/strings/str_join.h>
 
+#include "core/cache_file.h"
 #include "core/conditions.h"
-#include "core/files.h"
 #include "core/spelling.h"
 #include "core/status.h"
 #include "core/text.h"

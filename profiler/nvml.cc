@@ -6,6 +6,8 @@
 #include <array>
 #include <cstdint>
 
+#include "core/names.h"
+
 namespace fftprof {
 namespace {
 
@@ -25,9 +27,14 @@ int Nvml::Call(const char* function, Arguments... arguments) const {
 
 Nvml::Nvml(const std::string& uuid, const char* library) : library_(dlopen(library, RTLD_NOW)) {
   initialized_ = Call("nvmlInit_v2") == kSuccess;
-  if (initialized_ && Call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device_) != kSuccess) {
+  for (const std::string& spelling : {uuid, AsMigUuid(uuid)}) {
+    if (initialized_ && Call("nvmlDeviceGetHandleByUUID", spelling.c_str(), &device_) == kSuccess)
+      break;
     device_ = nullptr;
   }
+  if (device_ == nullptr ||
+      Call("nvmlDeviceGetDeviceHandleFromMigDeviceHandle", device_, &card_) != kSuccess)
+    card_ = device_;
 }
 
 // The library stays loaded: the driver and CUPTI may be using it too.
@@ -48,15 +55,15 @@ pb::Conditions Nvml::ReadConditions() const {
   pb::Conditions conditions;
   if (device_ == nullptr) return conditions;
   uint64_t reasons = 0;
-  if (Call("nvmlDeviceGetCurrentClocksEventReasons", device_, &reasons) == kSuccess ||
-      Call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons) == kSuccess) {
+  if (Call("nvmlDeviceGetCurrentClocksEventReasons", card_, &reasons) == kSuccess ||
+      Call("nvmlDeviceGetCurrentClocksThrottleReasons", card_, &reasons) == kSuccess) {
     conditions.set_clock_event_reasons(reasons);
   }
   unsigned megahertz = 0;
-  if (Call("nvmlDeviceGetClockInfo", device_, kSmClock, &megahertz) == kSuccess) {
+  if (Call("nvmlDeviceGetClockInfo", card_, kSmClock, &megahertz) == kSuccess) {
     conditions.set_sm_clock_mhz(static_cast<int>(megahertz));
   }
-  if (Call("nvmlDeviceGetMaxClockInfo", device_, kSmClock, &megahertz) == kSuccess) {
+  if (Call("nvmlDeviceGetMaxClockInfo", card_, kSmClock, &megahertz) == kSuccess) {
     conditions.set_max_sm_clock_mhz(static_cast<int>(megahertz));
   }
   // Only the count is asked for: the entries' layout varies by driver, and their process ids mean

@@ -30,6 +30,7 @@ class Nvml {
   void* library_ = nullptr;
   bool initialized_ = false;
   void* device_ = nullptr;
+  void* card_ = nullptr;  // Has the clocks of a MIG instance.
 };
 
 }  // namespace fftprof

@@ -1,8 +1,7 @@
 #include "profiler/roof_cache.h"
 
+#include "core/cache_file.h"
 #include "core/conditions.h"
-#include "core/files.h"
-#include "core/frame.h"
 #include "core/status.h"
 #include "core/validate.h"
 
@@ -10,7 +9,7 @@ namespace fftprof {
 namespace {
 
 // Raise the number when a microbenchmark changes.
-constexpr const char* kKind = "roofs2";
+constexpr const char* kKind = "roofs3";
 
 }  // namespace
 
@@ -26,13 +25,11 @@ std::string RoofKey(const pb::Cpu& cpu, int threads, const std::string& host) {
                       " host=", host);
 }
 
-std::optional<pb::Roofs> LoadRoofs(const std::string& key) {
-  const std::optional<std::string> payload = DecodeFrame(CacheFile(kKind, key).Read().value_or(""));
+absl::StatusOr<pb::Roofs> LoadRoofs(const std::string& key) {
+  ASSIGN_OR_RETURN(const std::string entry, CacheFile(kKind, key).Read());
   pb::Record record;
-  if (!payload || !record.ParseFromString(*payload) || !record.has_roofs() ||
-      !Validate(record).ok()) {
-    return std::nullopt;
-  }
+  if (!record.ParseFromString(entry) || !record.has_roofs() || !Validate(record).ok())
+    return absl::DataLossError("its roofs are impossible");
   return record.roofs();
 }
 
@@ -40,7 +37,7 @@ absl::Status StoreRoofs(const std::string& key, const pb::Roofs& roofs) {
   if (IsDisturbed(roofs.conditions())) return absl::OkStatus();
   pb::Record record;
   *record.mutable_roofs() = roofs;
-  return CacheFile(kKind, key).Write(EncodeFrame(record.SerializeAsString()));
+  return CacheFile(kKind, key).Write(record.SerializeAsString());
 }
 
 }  // namespace fftprof

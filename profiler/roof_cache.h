@@ -1,10 +1,10 @@
-// Keeps measured roofs between runs. A damaged entry reads as a missing one.
+// Keeps measured roofs between runs.
 #pragma once
 
 #include <optional>
 #include <string>
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include "core/capture.pb.h"
 
@@ -14,7 +14,8 @@ namespace fftprof {
 std::string RoofKey(const pb::Gpu& gpu, const std::string& host);
 std::string RoofKey(const pb::Cpu& cpu, int threads, const std::string& host);
 
-std::optional<pb::Roofs> LoadRoofs(const std::string& key);
+// Errors are as from CacheFile.
+absl::StatusOr<pb::Roofs> LoadRoofs(const std::string& key);
 
 // Keeps nothing measured under disturbance: a roof that is too low would turn into confident,
 // wrong verdicts in every later run.

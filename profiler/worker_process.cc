@@ -21,8 +21,10 @@
 
 #include "core/frame.h"
 #include "core/names.h"
+#include "core/spelling.h"
 #include "core/status.h"
 #include "core/stopwatch.h"
+#include "profiler/watchdog.h"
 #include "profiler/worker_server.h"
 
 namespace fftprof {
@@ -41,6 +43,14 @@ std::string LastOutput(int descriptor) {
   lseek(descriptor, std::max<off_t>(0, lseek(descriptor, 0, SEEK_END) - kTail), SEEK_SET);
   const std::string tail = ReadUpTo(descriptor, kTail).value_or("");
   return absl::StrReplaceAll(absl::StripAsciiWhitespace(tail), {{"\n", " / "}});
+}
+
+// Far more than a step of that request takes on the slowest machine.
+double AllowanceSeconds(const pb::Request& request) {
+  const absl::StatusOr<Problem> problem = ParseProblem(request.measure().problem());
+  if (!problem.ok()) return 0;
+  return 10 * request.measure().settings().cpu_plan_limit_s() + NominalFlops(*problem) / 1e7 +
+         static_cast<double>(DataBytes(*problem)) / 1e7;
 }
 
 }  // namespace
@@ -67,6 +77,10 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(const fs::pa
   worker->output_ = AboveWorkerSocket(FileDescriptor(memfd_create("worker-output", MFD_CLOEXEC)));
   if (!worker->socket_.valid() || !theirs.valid() || !worker->output_.valid()) return failure();
 
+  // For a worker that stops within a reply.
+  const timeval patience{.tv_sec = 30};
+  setsockopt(worker->socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, worker->output_.get(), STDOUT_FILENO);
@@ -92,7 +106,10 @@ int WorkerProcess::Reap() {
   int status = 0;
   if (const pid_t pid = std::exchange(pid_, 0); pid > 0) {
     kill(pid, SIGKILL);
-    while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
+    // One that is stuck in the driver never ends, and is left behind.
+    status = SIGKILL;
+    for (const Stopwatch waited; waitpid(pid, &status, WNOHANG) == 0; usleep(500)) {
+      if (waited.Seconds() > HangSeconds()) break;
     }
   }
   return status;
@@ -121,7 +138,13 @@ absl::StatusOr<pb::Reply> WorkerProcess::Call(const pb::Request& request, const 
   const std::string frame = EncodeFrame(request.SerializeAsString());
   // Requests are far smaller than the socket's buffer, and a dead worker shows when reading.
   send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL);
+  Watchdog watchdog(pid_, deadline_s.value_or(AllowanceSeconds(request)));
   while (observer.keep_going()) {
+    if (const std::optional<std::string> how = watchdog.Check()) {
+      Reap();
+      return Failed("the measuring process hung and was stopped: ", *how,
+                    "; if this machine is only slow, raise FFTPROF_HANG_SECONDS");
+    }
     if (deadline_s && stopwatch.Seconds() > *deadline_s) {
       Reap();
       return absl::DeadlineExceededError("the measuring process ran out of time");
@@ -140,6 +163,7 @@ absl::StatusOr<pb::Reply> WorkerProcess::Call(const pb::Request& request, const 
                           reply.error().message());
     }
     if (!reply.has_step()) return reply;
+    watchdog.OnStep(reply.step());
     observer.on_step(reply.step());
   }
   Reap();

@@ -38,7 +38,7 @@ class WorkerProcess {
   ~WorkerProcess();
 
   // The worker's result, or its error. If it died, the error says how, with its last output.
-  // Past `deadline_s` it is killed.
+  // Past `deadline_s`, or if it hangs, it is killed.
   absl::StatusOr<pb::Reply> Call(const pb::Request& request, const Observer& observer,
                                  std::optional<double> deadline_s = std::nullopt);
 

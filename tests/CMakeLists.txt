@@ -29,7 +29,7 @@ fftprof_test(core_tests
   core/capture_test.cc core/catalogue_test.cc core/gearshifft_test.cc core/problem_test.cc
   core/significance_test.cc core/sweep_plan_test.cc core/text_test.cc)
 fftprof_test(workloads_tests workloads/fftw_test.cc workloads/host_info_test.cc
-  LIBRARIES workloads_fftw)
+  LIBRARIES workloads_fftw fftw)
 fftprof_test(profiler_tests
   profiler/activity_test.cc profiler/alias_plan_test.cc profiler/budget_test.cc
   profiler/machine_test.cc profiler/sampler_test.cc)
@@ -56,8 +56,9 @@ fftprof_test(trace_tests
   trace/tracer_test.cc
   LIBRARIES collector nlohmann_json::nlohmann_json)
 add_subdirectory(fuzz)
-fftprof_test(robustness_tests robustness/fuzz_replay_test.cc robustness/property_test.cc
-  LIBRARIES fuzz_targets)
+fftprof_test(robustness_tests
+  robustness/fault_test.cc robustness/fuzz_replay_test.cc robustness/property_test.cc
+  LIBRARIES fuzz_targets ZLIB::ZLIB)
 fftprof_test(gpu_tests gpu/advise_test.cc gpu/gpu_test.cc gpu/trace_test.cc
   LIBRARIES advisor PROPERTIES RUN_SERIAL ON)
 install(TARGETS gpu_tests DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)

@@ -47,7 +47,8 @@ size_t ProcessLog::Consume(absl::string_view bytes) {
     if (body.size() < header.bytes) break;
     if (!Dispatch<wire::Work, wire::Launch, wire::Begin, wire::End, wire::Copy, wire::Ranges,
                   wire::Node, wire::Name, wire::Planned, wire::Device, wire::Failure, wire::Context,
-                  wire::GraphGone, wire::GraphUpdate, wire::Cupti>(header.kind, body))
+                  wire::GraphGone, wire::GraphUpdate, wire::Cupti, wire::WorkAreaGiven>(header.kind,
+                                                                                        body))
       FFTPROF_ADD(totals_.program, lost_events, 1);
   }
   return used;
@@ -89,6 +90,10 @@ void ProcessLog::On(const wire::Planned& planned) {
   plan->cost.set_plans(inherited ? 0 : 1);
   if (plan->gpu) totals_.NoteCufftVersion(*plan->gpu, planned.cufft_version);
   plans_.Add(planned.plan, plan);
+}
+
+void ProcessLog::On(const wire::WorkAreaGiven& given) {
+  if (Plan* plan = plans_.Use(given.plan)) plan->own_work_area = false;
 }
 
 void ProcessLog::On(const wire::Begin& begin) {

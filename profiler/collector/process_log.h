@@ -53,6 +53,7 @@ class ProcessLog {
   void On(const wire::Failure& failure, absl::string_view text);
   void On(const wire::Cupti& cupti, absl::string_view text);
   void On(const wire::Planned& planned);
+  void On(const wire::WorkAreaGiven& given);
   void On(const wire::Begin& begin);
   void On(const wire::End& end);
   void On(const wire::Launch& launch);

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include <absl/strings/str_replace.h>
-
+#include "core/names.h"
 #include "core/status.h"
 #include "profiler/backend_link.h"
 #include "profiler/nvml.h"
@@ -21,8 +20,7 @@ absl::StatusOr<pb::Roofs> MeasureRoofsOf(const std::string& uuid, const Observer
     return BackendLink::Open(pb::BACKEND_CUFFT, 0, observer);
   };
   absl::StatusOr<BackendLink> link = open(uuid);
-  if (absl::IsUnavailable(link.status()))
-    link = open(absl::StrReplaceAll(uuid, {{"GPU-", "MIG-"}}));
+  if (absl::IsUnavailable(link.status())) link = open(AsMigUuid(uuid));
   RETURN_IF_ERROR(link.status());
   return link->Roofs(0, true);
 }
@@ -33,7 +31,8 @@ void LoadCachedRoofs(pb::Program& program) {
   for (pb::TracedGpu& traced : *program.mutable_gpus()) {
     pb::Gpu& gpu = *traced.mutable_gpu();
     if (const auto version = Nvml(gpu.uuid()).DriverVersion()) gpu.set_driver_version(*version);
-    if (const auto roofs = LoadRoofs(RoofKey(gpu, HostName()))) *traced.mutable_roofs() = *roofs;
+    if (const auto roofs = LoadRoofs(RoofKey(gpu, HostName())); roofs.ok())
+      *traced.mutable_roofs() = *roofs;
   }
 }
 

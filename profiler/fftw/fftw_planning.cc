@@ -15,11 +15,12 @@ absl::StatusOr<BestPlan> PlanWithin(PlanMaker make, FftwOptions options) {
   };
   const bool searches = options.time_limit_s > 0;
   const bool known = searches && plan_by(Planning::kFromWisdom).ok();
-  const Stopwatch stopwatch;
   const Planning search = searches ? Planning::kMeasure : Planning::kEstimate;
+  PrepareFor(search);
+  const Stopwatch stopwatch;
   ASSIGN_OR_RETURN(FftwPlan plan, plan_by(known ? Planning::kFromWisdom : search));
   const double plan_us = stopwatch.Microseconds();
-  // FFTW does not say whether it ran out of time, but only a finished search becomes wisdom.
+  // FFTW does not say whether it ran out of time, but only a finished search yields a known plan.
   const bool measured = known || (searches && plan_by(Planning::kFromWisdom).ok());
   pb::FftwPlan description;
   description.set_threads(options.threads);
@@ -39,16 +40,19 @@ absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, HostData& data, int 
 
 CachedWisdom::CachedWisdom(const pb::Cpu& cpu, Precision precision)
     : precision_(precision),
-      file_("wisdom", absl::StrCat(cpu.name(), " ", cpu.fftw_version(), " ", Spell(precision))) {
-  const std::string wisdom = file_.Read().value_or("");
-  ImportWisdom(precision, wisdom);
-  loaded_bytes_ = wisdom.size();
+      file_("wisdom2", absl::StrCat(cpu.name(), " ", cpu.fftw_version(), " ", Spell(precision))) {
+  const absl::StatusOr<std::string> wisdom = file_.Read();
+  damaged_ = absl::IsDataLoss(wisdom.status());
+  ImportWisdom(precision, wisdom.value_or(""));
+  loaded_bytes_ = wisdom.value_or("").size();
 }
 
 // Wisdom only saves time, and a cache that cannot be written is reported with the roofs.
 void CachedWisdom::Save() const {
-  if (const std::string learnt = ExportWisdom(precision_); learnt.size() != loaded_bytes_)
-    file_.Write(learnt).IgnoreError();
+  if (ExportWisdom(precision_).size() == loaded_bytes_) return;
+  // Other processes may have added to it since.
+  ImportWisdom(precision_, file_.Read().value_or(""));
+  file_.Write(ExportWisdom(precision_)).IgnoreError();
 }
 
 }  // namespace fftprof

@@ -6,8 +6,8 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include "core/cache_file.h"
 #include "core/capture.pb.h"
-#include "core/files.h"
 #include "core/problem.h"
 #include "workloads/fftw/plan.h"
 #include "workloads/host_data.h"
@@ -34,11 +34,13 @@ class CachedWisdom {
   CachedWisdom(const pb::Cpu& cpu, Precision precision);
 
   void Save() const;
+  bool was_damaged() const { return damaged_; }
 
  private:
   Precision precision_;
   CacheFile file_;
   size_t loaded_bytes_ = 0;
+  bool damaged_ = false;
 };
 
 }  // namespace fftprof

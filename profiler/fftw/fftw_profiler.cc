@@ -100,6 +100,8 @@ absl::StatusOr<pb::Measurement> FftwProfiler::Measure(const Problem& problem,
   measurement.set_backend(pb::BACKEND_FFTW);
   measurement.set_problem(Spell(problem));
   *measurement.mutable_fftw_plan() = best.description;
+  if (wisdom.was_damaged())
+    measurement.add_notes("FFTW's cached wisdom was damaged, so its plans were made afresh.");
   data.RestoreInput();
   data.PoisonOutput();
   if (Wants(settings, pb::SCENARIO_FIRST_CALL)) {

@@ -58,6 +58,7 @@ class FftwRig : public Rig {
   absl::StatusOr<double> Run() override {
     const int repeats = std::exchange(restored_, false) ? 1 : RepeatsOfCall(last_us_);
     absl::Status status;
+    if (replans_) PrepareFor(Replanning(plans_.front()));
     last_us_ = TimeRepeated(repeats, [&] {
       for (int64_t call = 0; call < schedule_.calls && status.ok(); ++call) Call(call, status);
     });
@@ -76,6 +77,12 @@ class FftwRig : public Rig {
     std::optional<FftwPlan> gather;
     std::optional<FftwPlan> scatter;
   };
+
+  // Neither way touches the buffers.
+  static Planning Replanning(const Plans& plans) {
+    const bool measured = plans.transform.description.effort() == pb::FftwPlan::EFFORT_MEASURE;
+    return measured ? Planning::kFromWisdom : Planning::kEstimate;
+  }
 
   std::byte* packed_result() const {
     return schedule_.usual.planned.in_place ? packed_input_.data() : packed_output_.data();
@@ -120,10 +127,8 @@ class FftwRig : public Rig {
     };
     if (plans.gather) plans.gather->ExecuteOn(from, packed_input_.data());
     if (replans_) {
-      // Neither of these touches the buffers.
       FftwOptions again = options_;
-      if (plans.transform.description.effort() == pb::FftwPlan::EFFORT_MEASURE)
-        again.planning = Planning::kFromWisdom;
+      again.planning = Replanning(plans);
       const absl::StatusOr<FftwPlan> fresh = PlanTransform(*plans.shape, again);
       status = fresh.status();
       if (fresh.ok()) execute(*fresh);

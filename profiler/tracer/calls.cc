@@ -129,7 +129,7 @@ int TraceExecution(const char* function, Target real, const Execution& execution
                     .output = reinterpret_cast<uintptr_t>(execution.output),
                     .kind = wire::CallKind::kExecute,
                     .inverse = execution.inverse,
-                    .has_callbacks = plan.settings.has_callbacks,
+                    .has_callbacks = plan.settings.callbacks != 0,
                     .multi_gpu = execution.multi_gpu};
   Quietly([&] {
     if (plan.inherited) {
@@ -158,6 +158,14 @@ int TraceDestroy(Target real, int handle, RealCall call) {
   });
   // Programs destroy plans after CUDA has shut down, so a failure here is none of theirs.
   return Scope({.plan = id, .kind = wire::CallKind::kDestroy}).Run(call, nullptr);
+}
+
+void NoteWorkAreaGiven(Target real, int handle) {
+  uint64_t id = 0;
+  WithPlan(real, handle, [&](Plan& plan) {
+    if (std::exchange(plan.planned.own_work_area, false)) id = plan.planned.plan;
+  });
+  if (id != 0) Send(wire::WorkAreaGiven{id});
 }
 
 void ChangeSettings(Target real, int handle, const std::function<void(PlanSettings&)>& change) {

@@ -20,7 +20,7 @@ OpenCall& CurrentCall();
 struct PlanSettings {
   void* stream = nullptr;
   bool own_work_area = true;
-  bool has_callbacks = false;
+  uint32_t callbacks = 0;  // A bit for each cufftXtCallbackType.
 };
 
 // A reference to the call into cuFFT, which yields its result.
@@ -54,6 +54,7 @@ int TracePlan(const char* function, Target real, const wire::Geometry& geometry,
 int TraceExecution(const char* function, Target real, const Execution& execution, RealCall call);
 int TraceDestroy(Target real, int handle, RealCall call);
 
+void NoteWorkAreaGiven(Target real, int handle);
 void ChangeSettings(Target real, int handle, const std::function<void(PlanSettings&)>& change);
 
 }  // namespace fftprof::tracer

@@ -142,13 +142,33 @@ int SetAutoAllocation(const char* /*name*/, Target real, int plan, int on) {
   return Remember(real(plan, on), real, plan, &PlanSettings::own_work_area, on != 0);
 }
 
-template <typename... Rest>
-int SetCallback(const char* /*name*/, Target real, int plan, Rest... rest) {
-  return Remember(real(plan, rest...), real, plan, &PlanSettings::has_callbacks, true);
+int SetWorkArea(const char* /*name*/, Target real, int plan, void* area) {
+  const int result = real(plan, area);
+  if (result == 0) NoteWorkAreaGiven(real, plan);
+  return result;
 }
 
-constexpr auto kSetCallback = SetCallback<void**, int, void**>;
-constexpr auto kSetJitCallback = SetCallback<const char*, const void*, size_t, int, void**>;
+int RememberCallback(int result, Target real, int plan, int type, bool set) {
+  const uint32_t bit = 1U << (type & 31);
+  if (result != 0) return result;
+  ChangeSettings(real, plan, [bit, set](PlanSettings& all) {
+    all.callbacks = set ? all.callbacks | bit : all.callbacks & ~bit;
+  });
+  return result;
+}
+
+int SetCallback(const char* /*name*/, Target real, int plan, void** code, int type, void** info) {
+  return RememberCallback(real(plan, code, type, info), real, plan, type, true);
+}
+
+int SetJitCallback(const char* /*name*/, Target real, int plan, const char* symbol,
+                   const void* code, size_t size, int type, void** info) {
+  return RememberCallback(real(plan, symbol, code, size, type, info), real, plan, type, true);
+}
+
+int ClearCallback(const char* /*name*/, Target real, int plan, int type) {
+  return RememberCallback(real(plan, type), real, plan, type, false);
+}
 
 }  // namespace
 
@@ -158,7 +178,7 @@ constexpr auto kSetJitCallback = SetCallback<const char*, const void*, size_t, i
   FFTPROF_HOOK(name, ExecuteDirected<multi_gpu>, (int p, void* in, void* out, int d), \
                (p, in, out, d))
 #define FFTPROF_JIT_CALLBACK(name)                                                             \
-  FFTPROF_HOOK(name, kSetJitCallback,                                                          \
+  FFTPROF_HOOK(name, SetJitCallback,                                                           \
                (int p, const char* symbol, const void* code, size_t size, int t, void** info), \
                (p, symbol, code, size, t, info))
 
@@ -189,8 +209,11 @@ FFTPROF_HOOK(cufftXtMakePlanMany, XtMakePlanMany,
 FFTPROF_HOOK(cufftDestroy, Destroy, (int p), (p))
 FFTPROF_HOOK(cufftSetStream, SetStream, (int p, void* stream), (p, stream))
 FFTPROF_HOOK(cufftSetAutoAllocation, SetAutoAllocation, (int p, int on), (p, on))
-FFTPROF_HOOK(cufftXtSetCallback, kSetCallback, (int p, void** code, int t, void** info),
+FFTPROF_HOOK(cufftXtSetCallback, SetCallback, (int p, void** code, int t, void** info),
              (p, code, t, info))
+FFTPROF_HOOK(cufftXtClearCallback, ClearCallback, (int p, int t), (p, t))
+FFTPROF_HOOK(cufftSetWorkArea, SetWorkArea, (int p, void* area), (p, area))
+FFTPROF_HOOK(cufftXtSetWorkArea, SetWorkArea, (int p, void* areas), (p, areas))
 FFTPROF_JIT_CALLBACK(cufftXtSetJITCallback)
 FFTPROF_JIT_CALLBACK(__cufftXtSetJITCallback_12_7)
 FFTPROF_DIRECTED(cufftExecC2C, false)

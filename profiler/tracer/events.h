@@ -35,6 +35,7 @@ enum class Kind : uint16_t {
   kGraphUpdate,
   kWork,
   kCupti,
+  kWorkAreaGiven,
 };
 
 // An event is this, its struct, and then its text, if it has any.
@@ -100,6 +101,12 @@ struct Planned {
   int32_t device;      // Negative when unknown.
   int32_t cufft_version;
   bool own_work_area;  // cuFFT allocated it, and not the program.
+};
+
+// By the program, so cuFFT has freed its own.
+struct WorkAreaGiven {
+  static constexpr Kind kKind = Kind::kWorkAreaGiven;
+  uint64_t plan;
 };
 
 enum class CallKind : uint8_t { kPlan, kExecute, kDestroy };

@@ -1,6 +1,7 @@
 #include "profiler/tracer/nvtx.h"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <set>
 #include <string>

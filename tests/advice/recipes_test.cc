@@ -10,6 +10,7 @@
 #include "core/spelling.h"
 #include "core/text.h"
 #include "core/variant.h"
+#include "report/render/advice/plan_code.h"
 #include "tests/support/checks.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"
@@ -42,7 +43,7 @@ std::string AllRecipes(const std::string& fixture, const std::string& library) {
   std::string source;
   for (const char* spelling :
        {"c2c-f32-64-b9-inverse", "c2c-f64-8x8x8-b4-inplace", "r2c-f32-16x32-b4",
-        "c2r-f64-64-b4-is4-id1", "c2r-f32-64-b8-inplace"}) {
+        "c2r-f64-64-b4-is4-id1", "c2r-f32-64-b8-inplace", "r2c-f32-2^32-b4"}) {
     Study study{SubjectOf(P(spelling), pb::SCENARIO_ROUND_TRIP)};
     const Advice advice{&study, &measured, P(spelling), P(spelling)};
     for (int kind = pb::Change::Kind_MIN; kind <= pb::Change::Kind_MAX; ++kind) {
@@ -73,6 +74,14 @@ void ExpectToCompile(const std::string& source, const std::string& flags) {
 
 TEST(Recipes, ThoseForFftwCompile) {
   ExpectToCompile("#include <fftw3.h>\n" + AllRecipes("cpu", "FFTW"), FFTPROF_RECIPE_FLAGS);
+}
+
+TEST(Recipes, SayWhatFftwOverwritesAndLoadTheWisdomThatTheySave) {
+  EXPECT_THAT(AllRecipes("cpu", "FFTW"), testing::HasSubstr("import_wisdom_from_filename"));
+  pb::FftwPlan plan;
+  plan.set_effort(pb::FftwPlan::EFFORT_MEASURE);
+  EXPECT_THAT(FftwPlanCode(P("c2c-f32-64"), plan, "x", "y"),
+              testing::Contains(testing::HasSubstr("overwrites the buffers")));
 }
 
 TEST(Recipes, ThoseForCufftCompile) {

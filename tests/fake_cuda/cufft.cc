@@ -63,6 +63,8 @@ cufftResult cufftGetSize(cufftHandle, size_t* work_bytes) {
 
 // clang-format off
 cufftResult cufftSetStream(cufftHandle, cudaStream_t) { return CUFFT_SUCCESS; }
+cufftResult cufftSetWorkArea(cufftHandle, void*) { return CUFFT_SUCCESS; }
+cufftResult cufftXtClearCallback(cufftHandle, cufftXtCallbackType) { return CUFFT_SUCCESS; }
 cufftResult cufftXtSetCallback(cufftHandle, void**, cufftXtCallbackType, void**) { return CUFFT_SUCCESS; }
 cufftResult cufftPlan1d(cufftHandle* p, int, cufftType, int b) { return CreateAndMake(p, 1, b); }
 cufftResult cufftPlan2d(cufftHandle* p, int, int, cufftType) { return CreateAndMake(p, 2, 1); }

@@ -120,6 +120,15 @@ void Unusual() {
   Check(cufftExecC2C(777, Buffer(1), Buffer(2), CUFFT_FORWARD) - CUFFT_INVALID_PLAN);
 }
 
+void Undone() {
+  const cufftHandle plan = Plan(64);
+  Check(cufftXtSetCallback(plan, nullptr, CUFFT_CB_LD_COMPLEX, nullptr));
+  Check(cufftXtClearCallback(plan, CUFFT_CB_LD_COMPLEX));
+  Check(cufftSetWorkArea(plan, Buffer(3)));
+  Call(plan, 2);
+  Check(cufftExecC2C(777, Buffer(1), Buffer(2), CUFFT_FORWARD) - CUFFT_INVALID_PLAN);
+}
+
 void OwnProfiler() {
   const cufftHandle plan = Plan(64);
   Call(plan, 3);
@@ -175,6 +184,7 @@ int main(int argc, char** argv) {
       {"graph", Graph},
       {"surrounded", Surrounded},
       {"unusual", Unusual},
+      {"undone", Undone},
       {"own_profiler", OwnProfiler},
       {"count_signals", CountSignals},
       {"exit_from_handler", ExitFromHandler},

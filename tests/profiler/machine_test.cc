@@ -25,6 +25,10 @@ TEST(Nvml, SeesThrottlingAndOthersThroughOlderFunctions) {
   EXPECT_FALSE(conditions.has_sm_clock_mhz());
 }
 
+TEST(Nvml, FindsAMigInstanceByCudasSpelling) {
+  EXPECT_EQ(Nvml("GPU-3", FFTPROF_FAKE_NVML).ReadConditions().other_processes(), 2);
+}
+
 TEST(Nvml, TellsNothingWithoutTheLibraryOrTheDevice) {
   EXPECT_EQ(Nvml("GPU-1", "libabsent.so").ReadConditions().ByteSizeLong(), 0);
   EXPECT_EQ(Nvml("GPU-2", FFTPROF_FAKE_NVML).ReadConditions().ByteSizeLong(), 0);
@@ -41,9 +45,9 @@ class RoofCache : public testing::Test {
 TEST_F(RoofCache, ServesOnlyTheSameGpuDriverAndHost) {
   Must(StoreRoofs(key_, capture_.roofs[0]));
   EXPECT_EQ(LoadRoofs(key_).value().dram_gbs(), capture_.roofs[0].dram_gbs());
-  EXPECT_FALSE(LoadRoofs(RoofKey(*capture_.gpu, "node2")));
+  EXPECT_FALSE(LoadRoofs(RoofKey(*capture_.gpu, "node2")).ok());
   capture_.gpu->set_driver_version("600");
-  EXPECT_FALSE(LoadRoofs(RoofKey(*capture_.gpu, "node1")));
+  EXPECT_FALSE(LoadRoofs(RoofKey(*capture_.gpu, "node1")).ok());
 }
 
 TEST_F(RoofCache, ForgetsADamagedEntry) {
@@ -52,13 +56,13 @@ TEST_F(RoofCache, ForgetsADamagedEntry) {
   std::string entry = scratch_.Read(name);
   entry[entry.size() - 40] ^= 1;
   scratch_.Write(name, entry);
-  EXPECT_FALSE(LoadRoofs(key_));
+  EXPECT_FALSE(LoadRoofs(key_).ok());
 }
 
 TEST_F(RoofCache, KeepsNothingFromASharedGpu) {
   capture_.roofs[0].mutable_conditions()->set_other_processes(1);
   Must(StoreRoofs(key_, capture_.roofs[0]));
-  EXPECT_FALSE(LoadRoofs(key_));
+  EXPECT_FALSE(LoadRoofs(key_).ok());
 }
 
 TEST(JitCache, IsColdWhenPlanningAddsAFile) {

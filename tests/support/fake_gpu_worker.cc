@@ -1,5 +1,6 @@
 // Stands in for the cuFFT worker. It answers every problem with the measurement in the capture that
 // $FAKE_GPU_CAPTURE names, except for a few batches that make it misbehave.
+#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -23,6 +24,8 @@ constexpr int64_t kCountersDenied = 904;
 constexpr int64_t kCrashesInPlace = 905;
 constexpr int64_t kHangsInPlace = 906;  // Likewise.
 constexpr int64_t kErrsInPlace = 907;
+constexpr int64_t kIsKilled = 908;
+constexpr int64_t kSpins = 909;
 constexpr int64_t kLargestFitting = 1000;
 
 // Takes no time, and reports what a simple model gives.
@@ -79,6 +82,8 @@ class FakeProfiler : public Profiler {
       std::cerr << "last words\n";
       std::raise(SIGSEGV);
     }
+    if (problem.batch == kIsKilled) std::raise(SIGKILL);
+    while (problem.batch == kSpins) sched_yield();
     if (problem.batch == kFails) return Failed("cufftExecC2C gave CUFFT_EXEC_FAILED");
     if (problem.batch == kHangsOnce && !ReadSmallFile("hung")) {
       RETURN_IF_ERROR(ReplaceFile("hung", ""));

@@ -9,7 +9,7 @@ int nvmlInit_v2() { return 0; }
 
 int nvmlDeviceGetHandleByUUID(const char* uuid, const void** device) {
   *device = "device";
-  return std::strcmp(uuid, "GPU-1") == 0 ? 0 : 6;
+  return std::strcmp(uuid, "GPU-1") == 0 || std::strcmp(uuid, "MIG-3") == 0 ? 0 : 6;
 }
 
 int nvmlSystemGetDriverVersion(char* text, unsigned length) {

@@ -41,7 +41,7 @@ class TracerTest : public testing::Test {
 
   pb::Program Trace(const std::string& arguments, int status = 0,
                     const std::string& variables = "") {
-    outcome_ = Run(absl::StrCat("ulimit -c 0; ", variables,
+    outcome_ = Run(absl::StrCat("ulimit -c 0; rm -f t.fftprof; ", variables,
                                 " fftprof trace -o t.fftprof -- traced_program ", arguments));
     EXPECT_EQ(outcome_.status, status) << outcome_.err;
     return Saved();
@@ -135,6 +135,11 @@ TEST_F(TracerTest, UnusualBuffersAndPlansGetNoRoofVerdictAndFailuresAreExplained
                                          "c2c-f32-64-b1 2 ", "c2c-f32-128-b1 1 ",
                                          "c2c-f32-256-b2000000 0 CUFFT_ALLOC_FAILED",
                                          "unknown-plan 0 CUFFT_INVALID_PLAN"));
+}
+
+TEST_F(TracerTest, ForgetsAClearedCallbackAndAWorkAreaThatCufftFreed) {
+  EXPECT_FALSE(Trace("undone").transforms(0).has_callbacks());
+  EXPECT_THAT(Told(), HasSubstr("1 live plan held 0 B"));
 }
 
 TEST_F(TracerTest, CountsCallsBesideAnotherProfiler) {

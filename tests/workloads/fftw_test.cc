@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include <absl/strings/str_cat.h>
+#include <fftw3.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -76,6 +77,39 @@ TEST(OutputCheck, CatchesAWrongDirectionAndAnUnwrittenTransform) {
   constexpr size_t kTransformBytes = 2048;
   std::memset(data.output() + 3 * kTransformBytes, 0xff, kTransformBytes);
   EXPECT_FALSE(data.Check().ok());
+}
+
+TEST(Wisdom, IsOutOfSightOfAnEstimateAndComesBack) {
+  const Problem problem = P("c2c-f32-96-b2");
+  HostData data = Must(HostData::Allocate(problem, 1));
+  const auto plan = [&](Planning planning) {
+    return FftwPlan::Create(problem, data.input(), data.output(),
+                            {.planning = planning, .time_limit_s = 60});
+  };
+  const auto fftw_knows = [&] {
+    auto* from = reinterpret_cast<fftwf_complex*>(data.input());
+    auto* to = reinterpret_cast<fftwf_complex*>(data.output());
+    const int length = 96;
+    fftwf_plan known = fftwf_plan_many_dft(1, &length, 2, from, nullptr, 1, 96, to, nullptr, 1, 96,
+                                           FFTW_FORWARD, FFTW_MEASURE | FFTW_WISDOM_ONLY);
+    fftwf_destroy_plan(known);
+    return known != nullptr;
+  };
+  Must(plan(Planning::kMeasure));
+  EXPECT_TRUE(fftw_knows());
+  Must(plan(Planning::kEstimate));
+  EXPECT_FALSE(fftw_knows());
+  EXPECT_TRUE(plan(Planning::kFromWisdom).ok());
+}
+
+TEST(Wisdom, KeepsNoSearchThatRanOutOfTime) {
+  const Problem problem = P("c2c-f32-360360");
+  HostData data = Must(HostData::Allocate(problem, 1));
+  Must(FftwPlan::Create(problem, data.input(), data.output(),
+                        {.planning = Planning::kMeasure, .time_limit_s = 0.001}));
+  const std::string wisdom = ExportWisdom(Precision::kF32);
+  EXPECT_THAT(wisdom, testing::Not(testing::HasSubstr("TIMEOUT")));
+  EXPECT_EQ(fftwf_import_wisdom_from_string(wisdom.c_str()), 1);
 }
 
 }  // namespace

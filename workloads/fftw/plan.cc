@@ -3,6 +3,9 @@
 #include <cstdlib>
 #include <vector>
 
+#include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <fftw3.h>
 
 #include "core/spelling.h"
@@ -13,23 +16,26 @@ namespace {
 
 // FFTW is one library a precision, each with its own prefix and its own state.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
-#define FFTPROF_FFTW_API(Name, RealType, prefix)                     \
-  struct Name {                                                      \
-    using Real = RealType;                                           \
-    using Pair = prefix##_complex;                                   \
-    using Plan = prefix##_plan;                                      \
-    static constexpr auto kInitThreads = prefix##_init_threads;      \
-    static constexpr auto kSetThreads = prefix##_plan_with_nthreads; \
-    static constexpr auto kSetTimeLimit = prefix##_set_timelimit;    \
-    static constexpr auto kPlanC2C = prefix##_plan_guru64_dft;       \
-    static constexpr auto kPlanR2C = prefix##_plan_guru64_dft_r2c;   \
-    static constexpr auto kPlanC2R = prefix##_plan_guru64_dft_c2r;   \
-    static constexpr auto kPlanR2R = prefix##_plan_guru64_r2r;       \
-    static constexpr auto kRunC2C = prefix##_execute_dft;            \
-    static constexpr auto kRunR2C = prefix##_execute_dft_r2c;        \
-    static constexpr auto kRunC2R = prefix##_execute_dft_c2r;        \
-    static constexpr auto kRunR2R = prefix##_execute_r2r;            \
-    static constexpr auto kDestroy = prefix##_destroy_plan;          \
+#define FFTPROF_FFTW_API(Name, RealType, prefix)                        \
+  struct Name {                                                         \
+    using Real = RealType;                                              \
+    using Pair = prefix##_complex;                                      \
+    using Plan = prefix##_plan;                                         \
+    static constexpr auto kInitThreads = prefix##_init_threads;         \
+    static constexpr auto kSetThreads = prefix##_plan_with_nthreads;    \
+    static constexpr auto kSetTimeLimit = prefix##_set_timelimit;       \
+    static constexpr auto kPlanC2C = prefix##_plan_guru64_dft;          \
+    static constexpr auto kPlanR2C = prefix##_plan_guru64_dft_r2c;      \
+    static constexpr auto kPlanC2R = prefix##_plan_guru64_dft_c2r;      \
+    static constexpr auto kPlanR2R = prefix##_plan_guru64_r2r;          \
+    static constexpr auto kRunC2C = prefix##_execute_dft;               \
+    static constexpr auto kRunR2C = prefix##_execute_dft_r2c;           \
+    static constexpr auto kRunC2R = prefix##_execute_dft_c2r;           \
+    static constexpr auto kRunR2R = prefix##_execute_r2r;               \
+    static constexpr auto kExport = prefix##_export_wisdom_to_string;   \
+    static constexpr auto kImport = prefix##_import_wisdom_from_string; \
+    static constexpr auto kForget = prefix##_forget_wisdom;             \
+    static constexpr auto kDestroy = prefix##_destroy_plan;             \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 FFTPROF_FFTW_API(Single, float, fftwf);
@@ -39,6 +45,22 @@ FFTPROF_FFTW_API(Double, double, fftw);
 bool ThreadsAreReady() {
   static const bool ready = Single::kInitThreads() != 0 && Double::kInitThreads() != 0;
   return ready;
+}
+
+template <typename Api>
+std::string WisdomOf() {
+  const std::unique_ptr<char, void (*)(void*)> text(Api::kExport(), std::free);
+  return text ? text.get() : "";
+}
+
+template <typename Api>
+void SetWisdomAside(bool aside) {
+  static auto& shelf = *new std::optional<std::string>;
+  if (aside == shelf.has_value() || !ThreadsAreReady()) return;
+  const std::string next = shelf.value_or("");
+  shelf = aside ? std::optional(WisdomOf<Api>()) : std::nullopt;
+  Api::kForget();
+  Api::kImport(next.c_str());
 }
 
 unsigned Flags(Planning planning) {
@@ -74,6 +96,7 @@ template <typename Api, typename In, typename Out, auto kExecute, typename Make>
 absl::StatusOr<FftwPlan> FftwPlan::Adopt(std::byte* input, std::byte* output,
                                          const FftwOptions& options, Make make) {
   using Plan = typename Api::Plan;
+  PrepareFor(options.planning);
   Api::kSetThreads(options.threads);
   Api::kSetTimeLimit(options.planning == Planning::kMeasure ? options.time_limit_s
                                                             : FFTW_NO_TIMELIMIT);
@@ -132,19 +155,22 @@ absl::StatusOr<FftwPlan> FftwPlan::CreateCopy(const Problem& from, const Problem
 
 std::string FftwVersion() { return fftwf_version; }
 
+void PrepareFor(Planning planning) {
+  SetWisdomAside<Single>(planning == Planning::kEstimate);
+  SetWisdomAside<Double>(planning == Planning::kEstimate);
+}
+
 std::string ExportWisdom(Precision precision) {
-  const std::unique_ptr<char, void (*)(void*)> text(precision == Precision::kF32
-                                                        ? fftwf_export_wisdom_to_string()
-                                                        : fftw_export_wisdom_to_string(),
-                                                    std::free);
-  return text ? text.get() : "";
+  PrepareFor(Planning::kMeasure);
+  const std::string all = precision == Precision::kF32 ? WisdomOf<Single>() : WisdomOf<Double>();
+  const auto is_kept = [](absl::string_view line) { return !absl::StrContains(line, "TIMEOUT"); };
+  return absl::StrJoin(absl::StrSplit(all, '\n', is_kept), "\n");
 }
 
 void ImportWisdom(Precision precision, const std::string& wisdom) {
   if (!ThreadsAreReady()) return;
-  const auto import = precision == Precision::kF32 ? fftwf_import_wisdom_from_string
-                                                   : fftw_import_wisdom_from_string;
-  import(wisdom.c_str());
+  PrepareFor(Planning::kMeasure);
+  (precision == Precision::kF32 ? Single::kImport : Double::kImport)(wisdom.c_str());
 }
 
 }  // namespace fftprof

@@ -64,6 +64,11 @@ class FftwPlan {
 };
 
 std::string FftwVersion();
+// FFTW follows wisdom even when it is only asked to estimate, so wisdom is set aside for such
+// plans. Planning does this itself; call it first to keep the change-over out of a timing.
+void PrepareFor(Planning planning);
+
+// Without the searches that ran out of time, which FFTW would never try again.
 std::string ExportWisdom(Precision precision);
 
 // Damaged wisdom is ignored.

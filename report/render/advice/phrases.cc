@@ -134,7 +134,8 @@ std::string CaveatOf(const Advice& advice, const Trial& trial) {
       return SizeCaveat(advice, trial);
     case pb::Change::KIND_REAL:
       return advice.problem.inverse
-                 ? "Only if the output is real. The input is then half of the spectrum."
+                 ? "Only if the output is real. The input is then half of the spectrum, and c2r "
+                   "overwrites it; a copy that keeps it is not counted."
                  : "Only if the input is real. The output is then half of the spectrum, of which "
                    "the other half is a mirror image.";
     case pb::Change::KIND_PRECISION:

@@ -45,18 +45,32 @@ std::string CufftKind(const Problem& problem) {
   return letter(Side::kInput) + "2" + letter(Side::kOutput);
 }
 
+bool FitsInt(const Problem& problem) {
+  return std::ranges::all_of(std::array{Side::kInput, Side::kOutput}, [&](Side side) {
+    return std::max({SpanBytes(problem, side) / ElementBytes(problem, side),
+                     problem.layout(side).dist, problem.batch}) < std::numeric_limits<int>::max();
+  });
+}
+
+// The dimensions of FFTW's 64-bit interface.
+std::string GuruDeclarations(const Problem& problem) {
+  const Shape input = Pitches(problem.input);
+  const Shape output = Pitches(problem.output);
+  std::vector<std::string> axes;
+  for (size_t i = 0; i < problem.shape.size(); ++i)
+    axes.push_back(absl::StrCat("{", problem.shape[i], ", ", input[i], ", ", output[i], "}"));
+  return absl::StrCat(FftwPrefix(problem), "iodim64 n[] = {", absl::StrJoin(axes, ", "),
+                      "}, batch = {", problem.batch, ", ", problem.input.dist, ", ",
+                      problem.output.dist, "};");
+}
+
 }  // namespace
 
 CodeLines CufftPlanCode(const Problem& problem) {
   const std::string input = LayoutArguments(problem, Side::kInput);
   const std::string output = LayoutArguments(problem, Side::kOutput);
   const size_t rank = problem.shape.size();
-  const bool fits_int =
-      std::ranges::all_of(std::array{Side::kInput, Side::kOutput}, [&](Side side) {
-        return SpanBytes(problem, side) / ElementBytes(problem, side) <
-               std::numeric_limits<int>::max();
-      });
-  if (fits_int && !IsHalf(problem.precision)) {
+  if (FitsInt(problem) && !IsHalf(problem.precision)) {
     return {Declarations(problem, "int"),
             absl::StrCat("cufftPlanMany(&plan, ", rank, ", n, ", input, ", ", output, ", CUFFT_",
                          CufftKind(problem), ", ", problem.batch, ");")};
@@ -93,13 +107,23 @@ CodeLines FftwPlanCode(const Problem& problem, const pb::FftwPlan& plan, const c
     kind.clear();
     sign = problem.inverse ? "FFTW_BACKWARD, " : "FFTW_FORWARD, ";
   }
-  return {Declarations(problem, "int"),
-          absl::StrCat("plan = ", FftwPrefix(problem), "plan_many_dft", kind, "(",
-                       problem.shape.size(), ", n, ", problem.batch, ", ", input, ", ",
-                       LayoutArguments(problem, Side::kInput), ","),
-          absl::StrCat("    ", output, ", ", LayoutArguments(problem, Side::kOutput), ", ", sign,
-                       plan.effort() == pb::FftwPlan::EFFORT_MEASURE ? "FFTW_MEASURE);"
-                                                                     : "FFTW_ESTIMATE);")};
+  const bool measured = plan.effort() == pb::FftwPlan::EFFORT_MEASURE;
+  const std::string ending = sign + (measured ? "FFTW_MEASURE);" : "FFTW_ESTIMATE);");
+  const std::string call =
+      absl::StrCat("plan = ", FftwPrefix(problem), FitsInt(problem) ? "plan_many" : "plan_guru64",
+                   "_dft", kind, "(", problem.shape.size(), ", n, ");
+  CodeLines lines = {GuruDeclarations(problem),
+                     absl::StrCat(call, "1, &batch, ", input, ", ", output, ", ", ending)};
+  if (FitsInt(problem)) {
+    lines = {
+        Declarations(problem, "int"),
+        absl::StrCat(call, problem.batch, ", ", input, ", ", LayoutArguments(problem, Side::kInput),
+                     ","),
+        absl::StrCat("    ", output, ", ", LayoutArguments(problem, Side::kOutput), ", ", ending)};
+  }
+  if (measured)
+    lines.insert(lines.begin() + 1, "// Planning overwrites the buffers, so fill them afterwards.");
+  return lines;
 }
 
 }  // namespace fftprof

@@ -101,6 +101,8 @@ CodeLines FftwRecipe(const Advice& advice, const Trial& trial) {
         {absl::StrCat("// Transpose before and after, with ", prefix,
                       "plan_guru_r2r plans of rank 0.")});
   }
+  if (trial.is(pb::Change::KIND_MEASURE_PLAN))
+    lines.push_back(absl::StrCat(prefix, "import_wisdom_from_filename(\"wisdom\");"));
   const bool same_pointer = problem.in_place && problem.type == TransformType::kC2C;
   lines = Then(lines, FftwPlanCode(problem, used, "x", same_pointer ? "x" : "y"));
   if (problem.in_place && !same_pointer) lines.back() += "  // y points to x.";
