@@ -48,16 +48,15 @@ absl::StatusOr<std::vector<pb::Subject>> SubjectsFrom(const AdviseFlags& flags) 
 
 }  // namespace
 
-absl::Status GiveAdvice(const AdviseFlags& flags, const std::vector<std::string>& arguments) {
+absl::Status GiveAdvice(AdviseFlags flags, const std::vector<std::string>& arguments) {
   MeasureFlags measure = flags.measure;
   measure.scenarios = Name(pb::SCENARIO_RESIDENT);
   ASSIGN_OR_RETURN(pb::Settings settings, SettingsFrom(measure));
   RETURN_IF_ERROR(AddBudget(flags.budget, settings));
+  ASSIGN_OR_RETURN(flags.output, CaptureName(flags.output));
   ASSIGN_OR_RETURN(const std::vector<pb::Subject> subjects, SubjectsFrom(flags));
-  RETURN_IF_ERROR(CheckCaptureName(flags.output));
   ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer,
-                   flags.output ? CaptureWriter::Create(*flags.output)
-                                : CaptureWriter::CreateFresh("advice-" + subjects[0].problem()));
+                   OpenCapture(flags.output, "advice-" + subjects[0].problem()));
   const auto work = [&] {
     Progress progress;
     return RunExperiments(subjects, settings, arguments, progress.observer(), *writer);

@@ -11,6 +11,8 @@
 namespace fftprof {
 namespace {
 
+constexpr const char* kDeviceHelp = "The GPU's number (default: 0, or the local rank's)";
+
 CLI::Option* AddFlag(CLI::App& command, const std::string& name, Flag& flag, const char* value,
                      const std::string& help) {
   return command
@@ -104,7 +106,7 @@ void AddMeasureFlags(CLI::App& command, MeasureFlags& flags) {
   for (CLI::Option* option : {
            AddChoice(command, "--backend", flags.backend, {"auto", "cufft", "fftw"},
                      "auto is cuFFT with a GPU, else FFTW"),
-           AddFlag(command, "--device", flags.device, "N", "The GPU's number (default 0)"),
+           AddFlag(command, "--device", flags.device, "N", kDeviceHelp),
            AddScenarios(command, flags.scenarios, scenarios_help),
            AddChoice(command, "--counters", flags.counters, {"auto", "on", "off"},
                      "Without counters, auto models the bytes and on fails"),
@@ -137,7 +139,8 @@ void AddReportPath(CLI::App& command, Flag& output) {
 }
 
 void AddCapturePath(CLI::App& command, Flag& output) {
-  AddFlag(command, "-o,--output", output, "CAPTURE", "Default: a fresh name in this folder");
+  AddFlag(command, "-o,--output", output, "CAPTURE",
+          "Takes %h, %p, %r and %q{VAR} (default: a fresh name)");
 }
 
 void AddCatalogues(CLI::App& command, std::vector<std::string>& paths) {
@@ -164,6 +167,8 @@ CLI::App& AddSweep(CLI::App& app, SweepFlags& flags) {
   AddFlag(command, "--resume", flags.resume, "[CAPTURE]",
           "Complete a sweep that was cut short (default: that of -o)")
       ->expected(0, 1);
+  AddFlag(command, "--shard", flags.shard, "auto|K/N",
+          "Measure only this rank's part, or part K (from 0) of N");
   AddFormat(command, flags.format);
   AddSelectionFlags(command, flags.selection);
   AddMeasureFlags(command, flags.measure);
@@ -217,7 +222,8 @@ int TakeCommand(int argc, char** argv, std::vector<std::string>& command) {
 }
 
 CLI::App& AddReport(CLI::App& app, ReportFlags& flags) {
-  CLI::App& command = *app.add_subcommand("report", "Show captures again; needs no GPU");
+  CLI::App& command =
+      *app.add_subcommand("report", "Show captures again, or merge many; needs no GPU");
   command.add_option("CAPTURE", flags.captures, "One or more captures")->required()->type_name("");
   AddReportPath(command, flags.output);
   AddFormat(command, flags.format);
@@ -278,7 +284,7 @@ CLI::App& AddImport(CLI::App& app, ImportFlags& flags) {
 CLI::App& AddDoctor(CLI::App& app, DoctorFlags& flags) {
   CLI::App& command =
       *app.add_subcommand("doctor", "Check what works here, and how to mend the rest");
-  command.add_option("--device", flags.device, "The GPU's number (default 0)")->type_name("N");
+  AddFlag(command, "--device", flags.device, "N", kDeviceHelp);
   return command;
 }
 

@@ -25,6 +25,7 @@ struct SweepFlags {
   bool defines_work = false;  // Some flag of those two was given.
   std::string format = "text";
   Flag output;
+  Flag shard;
   Flag resume;  // Empty when given without a capture.
 };
 absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& arguments);
@@ -47,7 +48,7 @@ struct AdviseFlags {
   std::string format = "text";
   Flag output;
 };
-absl::Status GiveAdvice(const AdviseFlags& flags, const std::vector<std::string>& arguments);
+absl::Status GiveAdvice(AdviseFlags flags, const std::vector<std::string>& arguments);
 
 struct ReportFlags {
   std::vector<std::string> captures;
@@ -85,7 +86,7 @@ struct ImportFlags {
 absl::Status Import(const ImportFlags& flags);
 
 struct DoctorFlags {
-  std::string device = "0";
+  Flag device;
 };
 absl::Status Doctor(const DoctorFlags& flags);
 

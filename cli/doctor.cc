@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "core/status.h"
 #include "profiler/checkup.h"
+#include "profiler/launcher.h"
 
 namespace fftprof {
 namespace {
@@ -17,7 +18,7 @@ absl::StatusOr<std::vector<Check>> CheckWithProgress(int device) {
 }  // namespace
 
 absl::Status Doctor(const DoctorFlags& flags) {
-  ASSIGN_OR_RETURN(const int device, ParseDevice(flags.device));
+  ASSIGN_OR_RETURN(const int device, flags.device ? ParseDevice(*flags.device) : kLocalDevice);
   ASSIGN_OR_RETURN(const std::vector<Check> checks, CheckWithProgress(device));
   constexpr size_t kIndent = 19;
   TerminalWriter out(StyleOf(STDOUT_FILENO));

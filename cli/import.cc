@@ -16,7 +16,7 @@ namespace fftprof {
 
 absl::Status Import(const ImportFlags& flags) {
   constexpr size_t kMostMib = 64;
-  RETURN_IF_ERROR(CheckCaptureName(flags.output));
+  ASSIGN_OR_RETURN(const Flag output, CaptureName(flags.output));
   if (IsCaptureFile(flags.file)) return BadInput(flags.file, " is a capture already");
   ASSIGN_OR_RETURN(const Catalogue catalogue, Catalogue::Load(flags.catalogues));
   std::optional<CatalogueEntry> entry;
@@ -29,9 +29,7 @@ absl::Status Import(const ImportFlags& flags) {
       ImportGearshifft(contents, path.filename(), catalogue, entry ? &*entry : nullptr);
   RETURN_IF_ERROR(WithContext(flags.file, records.status()));
 
-  ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer,
-                   flags.output ? CaptureWriter::Create(*flags.output)
-                                : CaptureWriter::CreateFresh(path.stem()));
+  ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer, OpenCapture(output, path.stem()));
   for (pb::Record& record : *records) RETURN_IF_ERROR(writer->Append(std::move(record)));
   RETURN_IF_ERROR(writer->Finish(true));
 

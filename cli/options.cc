@@ -10,11 +10,13 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
+#include "cli/console.h"
 #include "core/names.h"
 #include "core/ranges.h"
 #include "core/spelling.h"
 #include "core/status.h"
 #include "core/sweep_plan.h"
+#include "profiler/launcher.h"
 
 namespace fftprof {
 namespace {
@@ -117,6 +119,22 @@ absl::StatusOr<pb::Sweep> PlanFrom(const SelectionFlags& flags) {
   RETURN_IF_ERROR(ParseList(transform.precision, ParsePrecision, request.precisions));
   RETURN_IF_ERROR(ApplyArrangement(transform, request.common));
   return PlanSweep(request);
+}
+
+absl::StatusOr<pb::Sweep> ShardFrom(const std::string& shard, const pb::Sweep& plan) {
+  if (shard == "auto") {
+    const std::optional<pb::Rank> rank = RankHere();
+    if (rank) return ShardOf(plan, rank->index(), rank->count());
+    PrintWarning("--shard auto sees no mpirun or srun, so this process measures every problem.");
+    return plan;
+  }
+  const std::pair<std::string, std::string> parts = absl::StrSplit(shard, absl::MaxSplits('/', 1));
+  int index = 0;
+  int count = 0;
+  if (!absl::SimpleAtoi(parts.first, &index) || !absl::SimpleAtoi(parts.second, &count) ||
+      index < 0 || index >= count)
+    return BadInput("--shard '", shard, "' is neither auto nor K/N, with K from 0 to N - 1");
+  return ShardOf(plan, index, count);
 }
 
 absl::StatusOr<std::optional<GateRule>> GateFrom(const GateFlags& flags) {

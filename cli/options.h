@@ -70,6 +70,8 @@ absl::StatusOr<Problem> ProblemFrom(const ProblemFlags& flags, ProblemSpec spec)
 
 absl::StatusOr<pb::Sweep> PlanFrom(const SelectionFlags& flags);
 
+// `shard` is `auto` or `K/N`.
+absl::StatusOr<pb::Sweep> ShardFrom(const std::string& shard, const pb::Sweep& plan);
 absl::StatusOr<pb::Settings> SettingsFrom(const MeasureFlags& flags);
 
 absl::Status AddBudget(const BudgetFlags& flags, pb::Settings& settings);

@@ -13,6 +13,7 @@
 #include "core/files.h"
 #include "core/status.h"
 #include "core/text.h"
+#include "profiler/capture_target.h"
 #include "report/render/csv.h"
 #include "report/render/html.h"
 #include "report/render/json.h"
@@ -69,9 +70,16 @@ absl::StatusOr<std::string> FormatOf(const Flag& path) {
   return "text";
 }
 
+absl::StatusOr<Flag> Expanded(const Flag& pattern) {
+  if (!pattern) return Flag();
+  ASSIGN_OR_RETURN(Flag path, PrepareName(*pattern, getpid()));
+  return path;
+}
+
 }  // namespace
 
-absl::StatusOr<Destination> DestinationOf(const std::string& format, const Flag& path) {
+absl::StatusOr<Destination> DestinationOf(const std::string& format, const Flag& pattern) {
+  ASSIGN_OR_RETURN(const Flag path, Expanded(pattern));
   if (path && IsCaptureFile(*path))
     return BadInput("-o ", *path, " is a capture, and a report must not replace one");
   Destination destination{format, path == "-" ? std::nullopt : path};
@@ -90,10 +98,22 @@ Renderers RenderersOf(const Analysis& analysis) {
           analysis.warnings()};
 }
 
-absl::Status CheckCaptureName(const Flag& path) {
-  if (!path || (FormatOf(path).value_or("") == "text" && *path != "-")) return absl::OkStatus();
-  return BadInput("-o names the capture here, and ", *path,
-                  " looks like a report; `fftprof report CAPTURE -o FILE` writes one afterwards");
+absl::StatusOr<Flag> CaptureName(const Flag& pattern) {
+  if (pattern && (FormatOf(pattern).value_or("") != "text" || *pattern == "-")) {
+    return BadInput("-o names the capture here, and ", *pattern,
+                    " looks like a report; `fftprof report CAPTURE -o FILE` writes one afterwards");
+  }
+  return Expanded(pattern);
+}
+
+absl::StatusOr<std::unique_ptr<CaptureWriter>> OpenCapture(const Flag& path,
+                                                           const std::string& stem) {
+  ASSIGN_OR_RETURN(std::unique_ptr<CaptureWriter> writer, StartCapture(path, stem));
+  if (path && writer->final_path() == WithRankSuffix(*path) && *path != WithRankSuffix(*path)) {
+    PrintWarning(absl::StrCat(*path, " is another rank's, so this one writes ",
+                              writer->final_path(), ". %r in the name gives each rank its own."));
+  }
+  return writer;
 }
 
 absl::Status PrintResult(const std::string& text) {

@@ -23,7 +23,7 @@ struct Destination {
 
 // An empty `format` is that which the path's extension implies, else text. Refuses to replace a
 // capture.
-absl::StatusOr<Destination> DestinationOf(const std::string& format, const Flag& path);
+absl::StatusOr<Destination> DestinationOf(const std::string& format, const Flag& pattern);
 
 // One subject in each format. It refers to the subject, which must outlive it.
 struct Renderers {
@@ -48,8 +48,12 @@ Renderers RenderersOf(const Subject& subject) {
       .warnings = subject.warnings};
 }
 
-// Refuses a name that suggests that the user expects a report there.
-absl::Status CheckCaptureName(const Flag& path);
+// With its patterns expanded. Refuses a name that suggests that the user expects a report there.
+absl::StatusOr<Flag> CaptureName(const Flag& pattern);
+
+// StartCapture for a name from CaptureName, with a warning if another rank has that name.
+absl::StatusOr<std::unique_ptr<CaptureWriter>> OpenCapture(const Flag& path,
+                                                           const std::string& stem);
 
 // The first of them, to standard error.
 void PrintWarnings(const std::vector<std::string>& warnings);

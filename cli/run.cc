@@ -28,10 +28,9 @@ absl::Status Run(const RunFlags& flags, const std::vector<std::string>& argument
   }
   ASSIGN_OR_RETURN(const Problem problem, ProblemFrom(flags.transform, spec));
   ASSIGN_OR_RETURN(const pb::Settings settings, SettingsFrom(flags.measure));
-  RETURN_IF_ERROR(CheckCaptureName(flags.output));
+  ASSIGN_OR_RETURN(const Flag output, CaptureName(flags.output));
   ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer,
-                   flags.output ? CaptureWriter::Create(*flags.output)
-                                : CaptureWriter::CreateFresh(Spell(problem)));
+                   OpenCapture(output, Spell(problem)));
   return Conclude(Measure(problem, settings, arguments, *writer), *writer, flags.format);
 }
 

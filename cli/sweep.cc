@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "core/status.h"
 #include "core/text.h"
+#include "profiler/capture_target.h"
 
 namespace fftprof {
 namespace {
@@ -32,6 +33,13 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> Reopen(const std::string& path,
   return writer;
 }
 
+// A shard may have had nothing to do.
+absl::Status OutcomeOf(const Capture& capture) {
+  if (capture.measurements.empty() && !capture.run.sweep().problems().empty())
+    return Failed("no problem could be measured");
+  return CheckCounters(capture);
+}
+
 absl::Status Measure(const pb::Sweep& plan, const pb::Settings& settings,
                      const std::vector<std::string>& arguments, CaptureWriter& writer) {
   Progress progress;
@@ -48,29 +56,34 @@ absl::Status Measure(const pb::Sweep& plan, const pb::Settings& settings,
   }
   RETURN_IF_ERROR(
       CompleteSweep(session, writer, [&](const SweepPosition& at) { progress.Advance(at); }));
-  return writer.Finish(!capture.measurements.empty() && CheckCounters(capture).ok());
+  return writer.Finish(OutcomeOf(capture).ok());
+}
+
+absl::StatusOr<std::unique_ptr<CaptureWriter>> OpenSweep(const SweepFlags& flags,
+                                                         const pb::Sweep& plan,
+                                                         const pb::Settings& settings) {
+  const bool named = flags.resume && !flags.resume->empty();
+  if (named && flags.output && flags.resume != flags.output)
+    return BadInput("--resume goes on in the same capture, so leave out -o");
+  ASSIGN_OR_RETURN(const Flag path, CaptureName(named ? flags.resume : flags.output));
+  if (!flags.resume) return OpenCapture(path, "sweep");
+  if (!path) return BadInput("--resume needs a capture, as in --resume sweep.fftprof");
+  // `--resume -o` starts afresh the first time, so that a job can be requeued as it is.
+  const std::string own = NameForThisRank(*path);
+  std::error_code error;
+  return named || std::filesystem::exists(own, error) ? Reopen(own, flags, plan, settings)
+                                                      : OpenCapture(path, "sweep");
 }
 
 }  // namespace
 
 absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& arguments) {
-  ASSIGN_OR_RETURN(const pb::Sweep plan, PlanFrom(flags.selection));
+  ASSIGN_OR_RETURN(pb::Sweep plan, PlanFrom(flags.selection));
+  if (flags.shard) {
+    ASSIGN_OR_RETURN(plan, ShardFrom(*flags.shard, plan));
+  }
   ASSIGN_OR_RETURN(const pb::Settings settings, SettingsFrom(flags.measure));
-  RETURN_IF_ERROR(CheckCaptureName(flags.output));
-  const Flag path = flags.resume && !flags.resume->empty() ? flags.resume : flags.output;
-  if (flags.resume && !path)
-    return BadInput("--resume needs a capture, as in --resume sweep.fftprof");
-  if (flags.output && path != flags.output)
-    return BadInput("--resume goes on in the same capture, so leave out -o");
-
-  // `--resume -o` starts afresh the first time, so that a job can be requeued as it is.
-  std::error_code error;
-  const bool resume =
-      flags.resume && (!flags.resume->empty() || std::filesystem::exists(*path, error));
-  ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer,
-                   resume ? Reopen(*path, flags, plan, settings)
-                   : path ? CaptureWriter::Create(*path)
-                          : CaptureWriter::CreateFresh("sweep"));
+  ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer, OpenSweep(flags, plan, settings));
   const Capture& capture = writer->capture();
   if (absl::Status measured =
           capture.complete ? absl::OkStatus() : Measure(plan, settings, arguments, *writer);
@@ -83,8 +96,7 @@ absl::Status Sweep(const SweepFlags& flags, const std::vector<std::string>& argu
                          ShellPath(writer->final_path()), "` completes the rest")};
   }
   RETURN_IF_ERROR(EmitMeasured(capture, flags.format));
-  return capture.measurements.empty() ? Failed("no problem could be measured")
-                                      : CheckCounters(capture);
+  return OutcomeOf(capture);
 }
 
 }  // namespace fftprof

@@ -36,10 +36,8 @@ absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& argu
   if (flags.command.empty())
     return BadInput("trace needs a command, as in `fftprof trace -- python train.py`");
   collector::ReserveClosedStreams();
-  RETURN_IF_ERROR(CheckCaptureName(flags.output));
-  ASSIGN_OR_RETURN(
-      const std::unique_ptr<CaptureWriter> writer,
-      flags.output ? CaptureWriter::Create(*flags.output) : CaptureWriter::CreateFresh("trace"));
+  ASSIGN_OR_RETURN(const Flag output, CaptureName(flags.output));
+  ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer, OpenCapture(output, "trace"));
   pb::Settings settings;
   settings.set_counters(pb::COUNTERS_OFF);
   settings.set_anonymous(flags.anonymous);

@@ -142,6 +142,11 @@ bool IsCaptureFile(const std::string& path) {
   return ReadUpTo(file.get(), kCaptureMagic.size()).value_or("") == kCaptureMagic;
 }
 
+bool HasNoRecordYet(const std::string& path) {
+  std::error_code error;
+  return IsCaptureFile(path) && std::filesystem::file_size(path, error) == kPreambleBytes;
+}
+
 const std::string& DeviceName(const Capture& capture, pb::Backend backend) {
   if (backend == pb::BACKEND_CUFFT && capture.gpu) return capture.gpu->name();
   if (backend == pb::BACKEND_FFTW && capture.cpu) return capture.cpu->name();

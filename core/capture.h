@@ -52,6 +52,9 @@ absl::StatusOr<std::vector<Capture>> ReadCaptures(const std::vector<std::string>
 // Whether a regular file starts as captures do.
 bool IsCaptureFile(const std::string& path);
 
+// Whether it holds a capture's preamble and nothing more.
+bool HasNoRecordYet(const std::string& path);
+
 // Empty when the capture does not describe that device.
 const std::string& DeviceName(const Capture& capture, pb::Backend backend);
 

@@ -117,6 +117,16 @@ CaptureWriter::~CaptureWriter() {
   }
 }
 
+std::vector<std::string> CaptureWriter::Predecessors() const {
+  if (replaces_.empty() || replaces_ == capture_.path) return {};
+  std::vector<std::string> paths;
+  for (int number = 1; FreshName(replaces_ + kPartial, number) != capture_.path; ++number)
+    paths.push_back(FreshName(replaces_ + kPartial, number));
+  // Last, since one of the others may become it at any moment.
+  paths.push_back(replaces_);
+  return paths;
+}
+
 absl::Status CaptureWriter::Write(absl::string_view bytes) {
   if (std::exchange(torn_, false) && ftruncate(file_.get(), capture_.whole_bytes) != 0) {
     write_status_ = Failed(SystemError());

@@ -47,6 +47,8 @@ class CaptureWriter {
   const Capture& capture() const { return capture_; }
   // The name that it takes when finished.
   const std::string& final_path() const { return replaces_.empty() ? capture_.path : replaces_; }
+  // The capture that this is to replace, and those that had set out to replace it before.
+  std::vector<std::string> Predecessors() const;
 
  private:
   CaptureWriter(FileDescriptor file, std::string path, bool created);

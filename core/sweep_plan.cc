@@ -96,6 +96,33 @@ absl::Status CheckCount(const SweepRequest& request, int64_t cases, int64_t whol
 
 }  // namespace
 
+double MeasuringEffort(const std::string& spelling) {
+  const absl::StatusOr<Problem> problem = ParseProblem(spelling);
+  return problem.ok() ? 1 + std::min(static_cast<double>(DataBytes(*problem)) / 2e8, 100.0) : 0;
+}
+
+pb::Sweep ShardOf(const pb::Sweep& plan, int shard, int shards) {
+  std::vector<std::pair<double, int>> heaviest_first;
+  for (const std::string& spelling : plan.problems())
+    heaviest_first.emplace_back(-MeasuringEffort(spelling), heaviest_first.size());
+  std::ranges::sort(heaviest_first);
+  std::set<std::pair<double, int>> loads;
+  for (int i = 0; i < std::min(shards, plan.problems_size()); ++i) loads.emplace(0, i);
+  std::set<int> own;
+  for (const auto& [minus_effort, problem] : heaviest_first) {
+    const auto [load, lightest] = *loads.begin();
+    loads.erase(loads.begin());
+    loads.emplace(load - minus_effort, lightest);
+    if (lightest == shard) own.insert(problem);
+  }
+  pb::Sweep part = plan;
+  part.clear_problems();
+  for (const int problem : own) part.add_problems(plan.problems(problem));
+  part.set_shard(shard);
+  part.set_shards(shards);
+  return part;
+}
+
 int64_t BatchForTotal(const Shape& shape, int64_t total_elements) {
   return std::max<int64_t>(1, total_elements / CheckedProduct(shape).value_or(total_elements));
 }

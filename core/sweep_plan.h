@@ -31,6 +31,13 @@ absl::StatusOr<std::vector<Shape>> PresetShapes(absl::string_view name);
 // unless none can be run.
 absl::StatusOr<pb::Sweep> PlanSweep(const SweepRequest& request);
 
+// In proportion to the time that measuring takes: a fixed part, and one that grows with the data.
+double MeasuringEffort(const std::string& spelling);
+
+// One of `shards` parts of about equal effort, which together have each problem once. It depends on
+// the plan alone, so that processes agree without talking.
+pb::Sweep ShardOf(const pb::Sweep& plan, int shard, int shards);
+
 // At least 1.
 int64_t BatchForTotal(const Shape& shape, int64_t total_elements);
 

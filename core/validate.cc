@@ -112,8 +112,11 @@ bool AreValidRoofs(const pb::Roofs& roofs) {
 }
 
 bool IsValidGpu(const pb::Gpu& gpu) {
-  return AreAmounts(gpu.multiprocessors(), gpu.threads_per_multiprocessor(),
-                    gpu.shared_memory_per_block_bytes(), gpu.l2_bytes(), gpu.memory_bytes()) &&
+  const auto is_small = [](int32_t count) { return count >= 0 && count <= 1'000'000; };
+  return std::ranges::all_of(std::array{gpu.compute_major(), gpu.compute_minor(),
+                                        gpu.multiprocessors(), gpu.threads_per_multiprocessor()},
+                             is_small) &&
+         AreAmounts(gpu.shared_memory_per_block_bytes(), gpu.l2_bytes(), gpu.memory_bytes()) &&
          (gpu.datasheet_dram_gbs() == 0 || IsPositive(gpu.datasheet_dram_gbs())) &&
          (!gpu.has_datasheet_fp32_gflops() ||
           ArePositive({gpu.datasheet_dram_gbs(), gpu.datasheet_fp32_gflops(),

@@ -2,9 +2,9 @@ fftprof_proto_library(worker_proto worker.proto)
 target_link_libraries(worker_proto PUBLIC capture_proto)
 
 add_library(profiler STATIC
-  activity.cc alias_plan.cc backend_link.cc checkup.cc cpu_budget.cc jit_cache.cc memory_fit.cc
-  nvml.cc roof_cache.cc sampler.cc session.cc sweep.cc turn.cc watchdog.cc worker_process.cc
-  worker_server.cc)
+  activity.cc alias_plan.cc backend_link.cc capture_target.cc checkup.cc cpu_budget.cc jit_cache.cc
+  launcher.cc memory_fit.cc nvml.cc roof_cache.cc sampler.cc session.cc sweep.cc turn.cc watchdog.cc
+  worker_process.cc worker_server.cc)
 target_link_libraries(profiler PUBLIC workloads worker_proto ${CMAKE_DL_LIBS})
 
 add_library(profiler_fftw STATIC

@@ -11,6 +11,7 @@
 #include "core/spelling.h"
 #include "core/status.h"
 #include "profiler/cpu_budget.h"
+#include "profiler/launcher.h"
 #include "profiler/memory_fit.h"
 #include "workloads/host_info.h"
 
@@ -60,8 +61,8 @@ absl::Status Session::OpenGpu(const Observer& observer) {
   if (settings_.has_backend() && settings_.backend() == pb::BACKEND_FFTW) {
     return gpu_only ? BadInput(*gpu_only, " cannot go with --backend fftw") : absl::OkStatus();
   }
-  absl::StatusOr<BackendLink> gpu =
-      BackendLink::Open(pb::BACKEND_CUFFT, settings_.device(), observer);
+  absl::StatusOr<BackendLink> gpu = BackendLink::Open(
+      pb::BACKEND_CUFFT, settings_.has_device() ? settings_.device() : kLocalDevice, observer);
   if (gpu.ok()) {
     gpu_ = *std::move(gpu);
     return absl::OkStatus();
@@ -95,6 +96,7 @@ pb::Run DescribeRun(const pb::Settings& settings, const std::vector<std::string>
   run.set_fftprof_version(Version());
   run.set_started_unix_s(std::time(nullptr));
   *run.mutable_settings() = settings;
+  if (const std::optional<pb::Rank> rank = RankHere()) *run.mutable_rank() = *rank;
   if (!settings.anonymous()) {
     run.set_host(HostName());
     run.mutable_arguments()->Add(arguments.begin(), arguments.end());

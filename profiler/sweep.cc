@@ -6,6 +6,7 @@
 #include "core/spelling.h"
 #include "core/status.h"
 #include "core/stopwatch.h"
+#include "core/sweep_plan.h"
 
 namespace fftprof {
 namespace {
@@ -15,12 +16,6 @@ struct Task {
   bool only_baseline;
   double weight;
 };
-
-// In proportion to the time that measuring takes: a fixed part, and one that grows with the data.
-double Weight(const std::string& spelling) {
-  const absl::StatusOr<Problem> problem = ParseProblem(spelling);
-  return problem.ok() ? 1 + std::min(static_cast<double>(DataBytes(*problem)) / 2e8, 100.0) : 0;
-}
 
 std::vector<Task> RemainingTasks(const Capture& capture, const Session& session) {
   std::set<std::string> measured;
@@ -36,7 +31,7 @@ std::vector<Task> RemainingTasks(const Capture& capture, const Session& session)
   std::vector<Task> tasks;
   for (const std::string& spelling : capture.run.sweep().problems()) {
     if (!settled.contains(spelling))
-      tasks.push_back({spelling, measured.contains(spelling), Weight(spelling)});
+      tasks.push_back({spelling, measured.contains(spelling), MeasuringEffort(spelling)});
   }
   return tasks;
 }

@@ -23,6 +23,7 @@ using StepReporter = absl::FunctionRef<void(const char* step)>;
 class Profiler {
  public:
   virtual ~Profiler() = default;
+  // `device` may be kLocalDevice.
   virtual absl::StatusOr<pb::Record> Open(int device) = 0;
   virtual absl::StatusOr<pb::Roofs> Calibrate(int threads) = 0;
   virtual absl::StatusOr<pb::Measurement> Measure(const Problem& problem,

@@ -8,8 +8,8 @@ configure_file(assets.h.in ${PROJECT_BINARY_DIR}/generated/report/assets.h @ONLY
 add_library(analysis STATIC
   advice/advice.cc advice/changes.cc advice/speedup.cc
   analysis.cc awkward_size.cc cpu_comparison.cc fftw_limits.cc findings.cc gpu_kernel_limits.cc
-  headroom.cc imported_limits.cc kernel_limits.cc kernel_names.cc peaks.cc regimes.cc result.cc
-  series.cc time_breakdown.cc traffic.cc verdict.cc warnings.cc
+  headroom.cc imported_limits.cc kernel_limits.cc kernel_names.cc peaks.cc peers.cc regimes.cc
+  result.cc series.cc time_breakdown.cc traffic.cc verdict.cc warnings.cc
   trace/call_findings.cc trace/model.cc trace/neighbours.cc trace/plan_findings.cc trace/result.cc
   trace/trace.cc trace/transform.cc trace/warnings.cc)
 target_link_libraries(analysis PUBLIC core)
@@ -37,5 +37,5 @@ add_library(report STATIC
 target_sources(report PRIVATE
   render/advice/advice_data.cc render/advice/advice_document.cc render/advice/conclusions.cc
   render/advice/phrases.cc render/advice/plan_code.cc render/advice/python_recipes.cc
-  render/advice/recipes.cc)
+  render/advice/recipes.cc render/peers_report.cc)
 target_link_libraries(report PUBLIC charts PRIVATE nlohmann_json::nlohmann_json)

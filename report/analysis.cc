@@ -97,7 +97,9 @@ Analysis::Analysis(std::vector<Capture> captures) : captures_(std::move(captures
     }
   }
   if (const std::optional<std::string> noise = NoiseWarning(Pointers(results_))) warn({*noise});
-  devices_ = GroupResults(results_);
+  warn(MissingRankWarnings(captures_));
+  peers_ = FindPeers(Pointers(results_), traces_);
+  devices_ = GroupResults(WithoutPeersRepeats(Pointers(results_)));
 }
 
 const ProblemResult& Analysis::ResultOf(const Capture& capture, const pb::Variant& variant) const {

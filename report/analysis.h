@@ -7,6 +7,7 @@
 
 #include "core/capture.h"
 #include "report/advice/advice.h"
+#include "report/peers.h"
 #include "report/series.h"
 #include "report/trace/result.h"
 
@@ -27,13 +28,18 @@ class Analysis {
 
   // The capture must be one of these, and have measured the variant's problem.
   const ProblemResult& ResultOf(const Capture& capture, const pb::Variant& variant) const;
-  // The results without baselines, grouped for comparison, and how many they are.
+  // The results without baselines and peers' repeats, grouped for comparison, and their count.
   const std::vector<DeviceResults>& devices() const { return devices_; }
   size_t problem_count() const;
 
   // One for each capture of a traced program.
   const std::vector<TraceResult>& traces() const { return traces_; }
 
+  // Like GPUs or ranks, and the traces that stand for them all.
+  const std::vector<PeerGroup>& peers() const { return peers_; }
+  std::vector<const TraceResult*> shown_traces() const {
+    return TracesWorthShowing(traces_, peers_);
+  }
   // One for each subject of `advise`.
   const std::vector<Advice>& advice() const { return advice_; }
   // Each only once.
@@ -44,6 +50,7 @@ class Analysis {
   std::vector<ProblemResult> results_;
   std::vector<DeviceResults> devices_;
   std::vector<TraceResult> traces_;
+  std::vector<PeerGroup> peers_;
   std::vector<Advice> advice_;
   std::vector<std::string> warnings_;
 };

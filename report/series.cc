@@ -81,8 +81,8 @@ Family MakeFamily(std::string name, Results members, const std::set<int64_t>& to
 std::string Surroundings(const ProblemResult& result) {
   const pb::Cpu& cpu = result.capture->cpu ? *result.capture->cpu : pb::Cpu::default_instance();
   const std::string cpus = FormatCount(cpu.usable_cpus(), "CPU");
-  return result.on_gpu() ? absl::StrCat("cuFFT ", result.capture->gpu->cufft_version(), " and ",
-                                        cpus, " of ", cpu.name())
+  return result.on_gpu() ? absl::StrCat(DescribeVariety(*result.capture->gpu), " and ", cpus,
+                                        " of ", cpu.name())
                          : cpus;
 }
 
@@ -175,19 +175,26 @@ std::string ShortDeviceName(absl::string_view name) {
   return std::string(name);
 }
 
-std::vector<DeviceResults> GroupResults(const std::vector<ProblemResult>& results) {
+std::string DescribeVariety(const pb::Gpu& gpu) {
+  // Whole gigabytes, since drivers reserve a little more or less.
+  return absl::StrCat(FormatCount(gpu.multiprocessors(), "multiprocessor"), ", ",
+                      gpu.memory_bytes() / 1'000'000'000, " GB",
+                      gpu.has_cufft_version() ? ", cuFFT " : "", gpu.cufft_version());
+}
+
+std::vector<DeviceResults> GroupResults(const Results& results) {
   std::vector<DeviceResults> devices;
   std::map<std::pair<std::string, std::string>, size_t> indices;
   std::map<std::string, int> namesakes;
-  for (const ProblemResult& result : results) {
-    if (result.is_baseline()) continue;
+  for (const ProblemResult* result : results) {
+    if (result->is_baseline()) continue;
     const auto [entry, added] =
-        indices.emplace(std::pair(result.device(), Surroundings(result)), devices.size());
+        indices.emplace(std::pair(result->device(), Surroundings(*result)), devices.size());
     if (added) {
-      devices.push_back({result.device()});
-      ++namesakes[result.device()];
+      devices.push_back({result->device()});
+      ++namesakes[result->device()];
     }
-    devices[entry->second].results.push_back(&result);
+    devices[entry->second].results.push_back(result);
   }
   for (DeviceResults& device : devices) {
     if (namesakes[device.name] > 1) device.name += " with " + Surroundings(*device.results.front());

@@ -82,6 +82,10 @@ struct DeviceResults {
 // Without the maker's and the brand's.
 std::string ShortDeviceName(absl::string_view name);
 
-std::vector<DeviceResults> GroupResults(const std::vector<ProblemResult>& results);
+// What tells GPUs of one name apart, such as MIG instances: `132 multiprocessors, 85.0 GB, cuFFT
+// 12`.
+std::string DescribeVariety(const pb::Gpu& gpu);
+
+std::vector<DeviceResults> GroupResults(const Results& results);
 
 }  // namespace fftprof

@@ -145,6 +145,11 @@ inline constexpr NoiseFloor kResidentNoise{0.03, 8};
 inline constexpr NoiseFloor kHostNoise{0.30, 15};
 // A neighbour on the same core halves the speed, and shows in no figure that can be read.
 inline constexpr NoiseFloor kCpuNoise{1.0, 5};
+// A GPU or a rank is slow among like ones beyond these margins,
+inline constexpr NoiseFloor kSlowGpu{0.10, 8};
+inline constexpr NoiseFloor kSlowCpu{0.50, 5};
+// and beyond this many times the median distance of its peers from the typical one.
+inline constexpr double kBeyondScatter = 6;
 // The least floor for a transform whose time depends on where its pages lie.
 inline constexpr double kPlacementNoise = 0.07;
 

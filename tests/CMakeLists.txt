@@ -32,13 +32,14 @@ fftprof_test(workloads_tests workloads/fftw_test.cc workloads/host_info_test.cc
   LIBRARIES workloads_fftw fftw)
 fftprof_test(profiler_tests
   profiler/activity_test.cc profiler/alias_plan_test.cc profiler/budget_test.cc
-  profiler/machine_test.cc profiler/sampler_test.cc)
+  profiler/launcher_test.cc profiler/machine_test.cc profiler/sampler_test.cc)
 if(FFTPROF_HAVE_CUDA AND EXISTS ${CUPTI_INCLUDE_DIR}/cupti_range_profiler.h)
   fftprof_test(cupti_tests profiler/metric_set_test.cc LIBRARIES profiler_cuda)
 endif()
 fftprof_test(report_tests
   browser/page_test.cc report/compare_test.cc report/findings_test.cc report/formats_test.cc
-  report/headroom_test.cc report/predict_test.cc report/sweep_test.cc report/verdict_test.cc
+  report/headroom_test.cc report/peers_test.cc report/predict_test.cc
+  report/sweep_test.cc report/verdict_test.cc
   LIBRARIES nlohmann_json::nlohmann_json)
 fftprof_test(advice_tests
   advice/command_test.cc advice/formats_test.cc advice/investigation_test.cc advice/planning_test.cc
@@ -49,7 +50,8 @@ list(JOIN recipe_includes " -I" recipe_includes)
 target_compile_definitions(advice_tests PRIVATE
   FFTPROF_COMPILER="${CMAKE_CXX_COMPILER}" FFTPROF_RECIPE_FLAGS="-I${recipe_includes}"
   FFTPROF_HAVE_CUDA=$<BOOL:${FFTPROF_HAVE_CUDA}>)
-fftprof_test(cli_tests cli/across_test.cc cli/report_test.cc cli/run_test.cc cli/sweep_test.cc
+fftprof_test(cli_tests
+  cli/across_test.cc cli/cluster_test.cc cli/report_test.cc cli/run_test.cc cli/sweep_test.cc
   LIBRARIES nlohmann_json::nlohmann_json)
 fftprof_test(trace_tests
   trace/analysis_test.cc trace/collector_test.cc trace/command_test.cc trace/formats_test.cc

@@ -13,6 +13,7 @@
 #include "profiler/cuda/activity_tracer.h"
 #include "profiler/cuda/nvtx.h"
 #include "profiler/jit_cache.h"
+#include "profiler/launcher.h"
 #include "profiler/memory_fit.h"
 #include "workloads/cuda/cufft_rig.h"
 #include "workloads/cuda/device.h"
@@ -122,6 +123,8 @@ absl::Status MeasureLoop(CufftWorkload& workload, pb::Measurement& measurement) 
 absl::StatusOr<pb::Record> CufftProfiler::Open(int device) {
   // No NVTX range here: the first one wakes CUPTI, which would take over part of this time.
   const Stopwatch stopwatch;
+  ASSIGN_OR_RETURN(const int count, CountDevices());
+  device = ChooseDevice(device, count);
   RETURN_IF_ERROR(OpenDevice(device));
   context_us_ = stopwatch.Microseconds();
 

@@ -20,8 +20,8 @@ Row RowOf(const ProblemResult& result, const ScenarioResult& scenario) {
              {"problem", CsvText(result.name())},
              {"scenario", Name(scenario.scenario)},
              {"findings", absl::StrJoin(scenario.finding_codes, " ")},
-             {"samples", absl::StrCat(scenario.samples.count)},
-             {"capture", CsvText(result.capture->path)}};
+             {"samples", absl::StrCat(scenario.samples.count)}};
+  AddCaptureCells(*result.capture, row);
   AddVerdictCells(scenario.verdict, row);
   AddTimeCells(scenario.time, row);
   AddTrafficCells(result, row);
@@ -52,15 +52,21 @@ Row RowOf(const ProblemResult& result, const ScenarioResult& scenario) {
 }
 
 Row RowOf(const Capture& capture, const pb::Failure& failure) {
-  return {{"device", CsvText(DeviceName(capture, failure.backend()))},
-          {"backend", Name(failure.backend())},
-          {"problem", CsvText(failure.problem())},
-          {"findings", failure.skipped() ? "" : "failed_call"},
-          {"capture", CsvText(capture.path)},
-          {"error", CsvText(failure.reason())}};
+  Row row = {{"device", CsvText(DeviceName(capture, failure.backend()))},
+             {"backend", Name(failure.backend())},
+             {"problem", CsvText(failure.problem())},
+             {"findings", failure.skipped() ? "" : "failed_call"},
+             {"error", CsvText(failure.reason())}};
+  AddCaptureCells(capture, row);
+  return row;
 }
 
 }  // namespace
+
+void AddCaptureCells(const Capture& capture, CsvWriter::Row& row) {
+  row.insert({{"capture", CsvText(capture.path)}, {"host", CsvText(capture.run.host())}});
+  if (capture.run.has_rank()) row["mpi_rank"] = absl::StrCat(capture.run.rank().index());
+}
 
 void AddVerdictCells(const Verdict& verdict, CsvWriter::Row& row) {
   row.insert({{"bound", Name(verdict.bound)}, {"close", CsvFlag(verdict.close)}});
@@ -159,7 +165,10 @@ CsvWriter ResultsCsv() {
                     "result",
                     "output_error",
                     "description",
-                    "remark"});
+                    "remark",
+                    "host",
+                    "mpi_rank",
+                    "label"});
 }
 
 std::string RenderCsv(const Analysis& analysis) {

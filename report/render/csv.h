@@ -14,6 +14,7 @@ std::string RenderCsv(const Analysis& analysis);
 // With the header that measurements and predictions share.
 CsvWriter ResultsCsv();
 
+void AddCaptureCells(const Capture& capture, CsvWriter::Row& row);
 void AddVerdictCells(const Verdict& verdict, CsvWriter::Row& row);
 void AddTimeCells(const TimeBreakdown& time, CsvWriter::Row& row);
 void AddTrafficCells(const ProblemResult& result, CsvWriter::Row& row);

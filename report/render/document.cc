@@ -13,6 +13,7 @@
 #include "report/render/advice/advice_report.h"
 #include "report/render/conclusions.h"
 #include "report/render/machine.h"
+#include "report/render/peers_report.h"
 #include "report/render/tables.h"
 #include "report/render/trace/phrases.h"
 #include "report/render/trace/trace_report.h"
@@ -147,6 +148,14 @@ Document MakeDocument(const Analysis& analysis) {
   if (const std::optional<std::string> notice = NoGpuNotice(analysis.captures());
       notice && !any_gpu)
     document.conclusions.push_back({"No GPU", *notice});
+  for (const PeerGroup& group : analysis.peers()) {
+    Extend(document.conclusions, ConclusionsOf(group));
+    Table table = PeersTable(group, false);
+    Section section{std::exchange(table.title, "") +
+                    (analysis.peers().size() > 1 ? " - " + group.device : "")};
+    section.Add(std::move(table));
+    document.Add(std::move(section));
+  }
   for (const Advice& advice : analysis.advice())
     AddAdvice(advice, analysis.advice().size() > 1, document);
   const std::vector<DeviceResults>& devices = analysis.devices();
@@ -164,8 +173,8 @@ Document MakeDocument(const Analysis& analysis) {
   }
   const std::vector<TraceResult>& traces = analysis.traces();
   const bool alone = count == 0 && traces.size() == 1;
-  for (const TraceResult& trace : traces)
-    AddTrace(trace, alone ? "" : " - " + trace.capture->path, document);
+  for (const TraceResult* trace : analysis.shown_traces())
+    AddTrace(*trace, alone ? "" : " - " + trace->capture->path, document);
   if (count == 0 && !traces.empty())
     document.title = alone ? TitleOf(traces[0]) : FormatCount(std::ssize(traces), "trace");
   if (!analysis.advice().empty() && analysis.captures().size() == 1)

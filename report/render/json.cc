@@ -8,6 +8,7 @@
 #include "report/render/advice/advice_report.h"
 #include "report/render/conclusions.h"
 #include "report/render/json_writer.h"
+#include "report/render/peers_report.h"
 #include "report/render/trace/trace_report.h"
 
 namespace fftprof {
@@ -166,6 +167,7 @@ std::string RenderJson(const Analysis& analysis) {
       ",\n  \"regimes\": ", Dump(AllSeriesJson(analysis, &DeviceResults::families, AddRegimes), 1),
       ",\n  \"break_even\": ",
       Dump(AllSeriesJson(analysis, &DeviceResults::raced, AddBreakEvens), 1),
+      ",\n  \"peers\": ", PeersJson(analysis.peers(), 1),
       ",\n  \"warnings\": ", Dump(analysis.warnings(), 1), "\n}\n");
   return text;
 }

@@ -152,6 +152,11 @@ Json CaptureJson(const Capture& capture) {
   FFTPROF_COPY(json, run, fftprof_version);
   FFTPROF_COPY(json, run, started_unix_s);
   FFTPROF_COPY(json, run, host);
+  if (const pb::Rank& rank = run.rank(); run.has_rank())
+    json.update(
+        {{"rank", rank.index()}, {"ranks", rank.count()}, {"local_rank", rank.local_index()}});
+  FFTPROF_COPY(json, run.sweep(), shard);
+  FFTPROF_COPY(json, run.sweep(), shards);
   json["arguments"] = ArrayOf(run.arguments(), String);
   json["environment"] = ArrayOf(run.environment(), String);
   json["settings"] = SettingsJson(run.settings());

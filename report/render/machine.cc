@@ -102,6 +102,7 @@ std::vector<Fact> MachineFacts(const Capture& capture) {
 }  // namespace
 
 std::vector<Section> MachineSections(const std::vector<Capture>& captures) {
+  constexpr size_t kMostMachines = 8;
   std::vector<Section> sections;
   std::set<std::string> seen;
   for (const Capture& capture : captures) {
@@ -113,6 +114,13 @@ std::vector<Section> MachineSections(const std::vector<Capture>& captures) {
     if (!capture.run.arguments().empty())
       section.facts.push_back({"Command", "fftprof " + ShellWords(capture.run.arguments())});
     sections.push_back(std::move(section));
+  }
+  if (sections.size() > kMostMachines) {
+    sections[kMostMachines] = {
+        "Other machines",
+        {{"Left out",
+          absl::StrCat("The JSON report describes ", sections.size() - kMostMachines, " more.")}}};
+    sections.resize(kMostMachines + 1);
   }
   if (sections.size() == 1) sections[0].title = "Machine";
   return sections;

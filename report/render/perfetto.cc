@@ -184,7 +184,7 @@ std::string RenderPerfetto(const Analysis& analysis) {
     timeline.BeginDevice(device.name);
     for (const ProblemResult* result : device.results) timeline.AddProblem(*result);
   }
-  for (const TraceResult& trace : analysis.traces()) timeline.AddTrace(trace);
+  for (const TraceResult* trace : analysis.shown_traces()) timeline.AddTrace(*trace);
   for (const Advice& advice : analysis.advice()) timeline.AddAdvice(advice);
   return timeline.Finish();
 }

@@ -8,6 +8,7 @@
 #include "report/render/advice/phrases.h"
 #include "report/render/advice/recipes.h"
 #include "report/render/conclusions.h"
+#include "report/render/peers_report.h"
 #include "report/render/tables.h"
 #include "report/render/trace/phrases.h"
 #include "report/render/trace/trace_report.h"
@@ -32,6 +33,14 @@ void WriteTable(const Table& table, TerminalWriter& out) {
   if (!table.caption.empty()) out.Paragraph(table.caption);
 }
 
+void WriteConclusions(const std::vector<Fact>& facts, TerminalWriter& out) {
+  if (!facts.empty()) out.Gap();
+  for (const Fact& fact : facts) {
+    out.Heading(fact.label);
+    out.Paragraph("  ", fact.text, 2);
+  }
+}
+
 void WriteFindings(const std::vector<Fact>& findings, TerminalWriter& out) {
   out.Gap();
   out.Heading(findings.empty() ? "Findings: none" : "Findings");
@@ -39,10 +48,7 @@ void WriteFindings(const std::vector<Fact>& findings, TerminalWriter& out) {
 }
 
 void WriteProblem(const ProblemResult& result, TerminalWriter& out) {
-  for (const Fact& verdict : VerdictsOf(result)) {
-    out.Heading(verdict.label);
-    out.Paragraph("  ", verdict.text, 2);
-  }
+  WriteConclusions(VerdictsOf(result), out);
   WriteTable(TimesTable(result), out);
   out.Gap();
   for (const Fact& fact : FactsOf(result)) out.Labelled(fact.label, fact.text, kLabelWidth);
@@ -105,11 +111,7 @@ void WriteAdvice(const Advice& advice, TerminalWriter& out) {
   WriteTable(RecommendedTable(advice), out);
   for (const Listing& listing : RecipesOf(advice)) WriteListing(listing, out);
   WriteTable(RejectedTable(advice), out);
-  out.Gap();
-  for (const Fact& fact : ConclusionsOf(advice)) {
-    out.Heading(fact.label);
-    out.Paragraph("  ", fact.text, 2);
-  }
+  WriteConclusions(ConclusionsOf(advice), out);
 }
 
 void WriteFooter(const Analysis& analysis, TerminalWriter& out) {
@@ -117,6 +119,10 @@ void WriteFooter(const Analysis& analysis, TerminalWriter& out) {
   if (captures.size() != 1 || captures[0].path.empty()) return;
   out.Gap();
   out.Line("Capture     " + captures[0].path);
+  if (const pb::Rank& rank = captures[0].run.rank(); rank.count() > 1) {
+    out.Line(absl::StrCat("Rank        ", rank.index(), " of ", rank.count(),
+                          "; give `fftprof report` the captures of all to merge them"));
+  }
   std::string next = HtmlCommand(captures[0].path);
   if (!analysis.advice().empty()) {
     out.Line("Report      " + next);
@@ -154,11 +160,7 @@ std::string RenderText(const Document& document, TerminalStyle style) {
       WriteTable(table, out);
     }
   }
-  if (!document.conclusions.empty()) out.Gap();
-  for (const Fact& fact : document.conclusions) {
-    out.Heading(fact.label);
-    out.Paragraph("  ", fact.text, 2);
-  }
+  WriteConclusions(document.conclusions, out);
   return out.text();
 }
 
@@ -180,7 +182,7 @@ std::string RenderText(const Analysis& analysis, TerminalStyle style) {
     out.Gap();
     alone ? WriteProblem(first, out) : WriteSweep(device, out);
   }
-  for (const TraceResult& trace : analysis.traces()) WriteTrace(trace, out);
+  for (const TraceResult* trace : analysis.shown_traces()) WriteTrace(*trace, out);
   if (const auto notice = NoGpuNotice(analysis.captures());
       notice && out.text().empty() && !analysis.advice().empty())
     out.Paragraph(*notice);
@@ -188,6 +190,10 @@ std::string RenderText(const Analysis& analysis, TerminalStyle style) {
   if (analysis.devices().empty() && analysis.traces().empty())
     out.Line("There is no measurement to show.");
   WriteTable(FailuresTable(analysis.captures()), out);
+  for (const PeerGroup& group : analysis.peers()) {
+    WriteTable(PeersTable(group, true), out);
+    WriteConclusions(ConclusionsOf(group), out);
+  }
   WriteFooter(analysis, out);
   return out.text();
 }

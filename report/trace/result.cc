@@ -6,6 +6,11 @@
 
 namespace fftprof {
 
+std::string TransformResult::title() const {
+  const std::string& label = record->declared().label();
+  return is_declared() ? name() + " (" + (label.empty() ? "declared" : label) + ")" : name();
+}
+
 std::optional<double> TransformResult::host_us() const {
   const int64_t called = record->calls() - record->replayed_calls();
   if (called == 0) return std::nullopt;

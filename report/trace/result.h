@@ -62,6 +62,9 @@ struct TransformResult {
   std::vector<std::string> finding_codes;
 
   const std::string& name() const { return record->problem(); }
+  bool is_declared() const { return record->has_declared(); }
+  // The name, and what tells a declared transform from others of its problem.
+  std::string title() const;
   const std::string& device() const { return gpu->gpu().name(); }
   double calls() const { return static_cast<double>(record->calls()); }
   bool is_extrapolated() const { return time && record->timed_calls() < record->calls(); }

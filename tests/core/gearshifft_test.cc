@@ -88,7 +88,7 @@ TEST(Gearshifft, WhatASpreadsheetSavesReadsTheSame) {
       MadeUpGearshifft().substr(0, MadeUpGearshifft().find("\"library"));
   const std::string table = MadeUpGearshifft().substr(first_lines.size());
   const std::string quoted_metadata =
-      R"("; ""Tesla P100-PCIE-16GB""";" ""CC""";6;" ""Multiprocessors""";56;;)";
+      R"("; ""Tesla P100-PCIE-16GB""";" ""CC""";6;" ""Multiprocessors""";56;" ""Hostname""";" ""node7""";;)";
   std::string utf16 = "\xFF\xFE";
   for (const char c : Edited({{",", "\t"}, {"memory, sorry", "memory, sorry"}})) utf16 += {c, '\0'};
   for (const std::string& saved : {

@@ -121,5 +121,22 @@ TEST(Lists, NameTheLineAtFault) {
   }
 }
 
+TEST(Shards, HaveEachProblemOnceAndAboutEqualEffort) {
+  const pb::Sweep survey = Must(PlanSweep({}));
+  for (const int shards : {1, 2, 7, 1000}) {
+    std::vector<std::string> all;
+    std::vector<double> efforts(shards);
+    for (int shard = 0; shard < shards; ++shard) {
+      const pb::Sweep part = ShardOf(survey, shard, shards);
+      for (const std::string& problem : part.problems()) {
+        all.push_back(problem);
+        efforts[shard] += MeasuringEffort(problem);
+      }
+    }
+    EXPECT_THAT(all, testing::UnorderedElementsAreArray(survey.problems()));
+    EXPECT_LT(std::ranges::max(efforts) - std::ranges::min(efforts), 3) << shards;
+  }
+}
+
 }  // namespace
 }  // namespace fftprof

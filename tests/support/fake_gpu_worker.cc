@@ -11,6 +11,7 @@
 #include "core/spelling.h"
 #include "core/status.h"
 #include "core/variant.h"
+#include "profiler/launcher.h"
 #include "profiler/memory_fit.h"
 #include "profiler/worker_server.h"
 
@@ -66,10 +67,14 @@ class FakeRig : public Rig {
 
 class FakeProfiler : public Profiler {
  public:
-  absl::StatusOr<pb::Record> Open(int /*device*/) override {
+  absl::StatusOr<pb::Record> Open(int device) override {
     ASSIGN_OR_RETURN(capture_, ReadCapture(Variable("FAKE_GPU_CAPTURE")));
     pb::Record record;
     *record.mutable_gpu() = *capture_.gpu;
+    if (const std::string count = Variable("FAKE_GPU_COUNT"); !count.empty()) {
+      record.mutable_gpu()->set_index(ChooseDevice(device, std::stoi(count)));
+      record.mutable_gpu()->set_uuid(absl::StrCat("GPU-", record.gpu().index()));
+    }
     return record;
   }
 

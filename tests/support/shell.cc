@@ -38,7 +38,8 @@ Outcome Shell(const Scratch& folder, const std::string& command) {
       absl::StrCat("exec </dev/null >", ShellWord(streams / "out"), " 2>",
                    ShellWord(streams / "err"), "\ncd ", ShellWord(folder.root().string()),
                    "\nexport CUDA_VISIBLE_DEVICES= ", "FFTPROF_CACHE_DIR=$PWD/.cache PATH=",
-                   ShellWord(FFTPROF_BINARY_DIR "/bin"), ":$PATH\n", command));
+                   ShellWord(FFTPROF_BINARY_DIR "/bin:" FFTPROF_BINARY_DIR "/check"), ":$PATH\n",
+                   command));
   const int status = std::system(("bash " + ShellWord(script)).c_str());
   return {WEXITSTATUS(status), streams.Read("out"), streams.Read("err")};
 }
@@ -48,10 +49,11 @@ Outcome ShellWithFakeGpu(const Scratch& folder, const std::string& capture,
   namespace fs = std::filesystem;
   if (fs::create_directory(folder / "workers")) {
     fs::create_symlink(FFTPROF_FAKE_GPU_WORKER, folder / "workers/fftprof-worker-cufft");
-    fs::create_symlink(FFTPROF_BINARY_DIR "/libexec/fftprof/fftprof-worker-fftw",
-                       folder / "workers/fftprof-worker-fftw");
+    for (const std::string name : {"fftprof-worker-fftw", "libfftprof-tracer.so"})
+      fs::create_symlink(FFTPROF_BINARY_DIR "/libexec/fftprof/" + name,
+                         folder / ("workers/" + name));
   }
-  return Shell(folder, absl::StrCat("export FFTPROF_WORKER_DIR=workers FAKE_GPU_CAPTURE=",
+  return Shell(folder, absl::StrCat("export FFTPROF_WORKER_DIR=$PWD/workers FAKE_GPU_CAPTURE=",
                                     ShellWord(capture), "\n", command));
 }
 

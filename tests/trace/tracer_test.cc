@@ -28,13 +28,7 @@ class TracerTest : public testing::Test {
 
   // The roofs come from the stand-in for the GPU's worker.
   Outcome Run(const std::string& script) {
-    return Shell(folder_,
-                 absl::StrCat("mkdir -p workers; ln -sf ", ShellWord(FFTPROF_BINARY_DIR),
-                              "/libexec/fftprof/libfftprof-tracer.so workers/\nln -sf ",
-                              ShellWord(FFTPROF_FAKE_GPU_WORKER), " workers/fftprof-worker-cufft\n",
-                              "export FFTPROF_WORKER_DIR=$PWD/workers FAKE_GPU_CAPTURE=",
-                              ShellWord(FixturePath("h100-large")), " PATH=",
-                              ShellWord(FFTPROF_BINARY_DIR "/check"), ":$PATH\n", script));
+    return ShellWithFakeGpu(folder_, FixturePath("h100-large"), script);
   }
 
   pb::Program Saved() { return *Must(ReadCapture(folder_ / "t.fftprof")).program; }

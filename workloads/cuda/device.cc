@@ -54,10 +54,15 @@ absl::Status UnknownDevice(int index, int count) {
 
 }  // namespace
 
-absl::Status OpenDevice(int index) {
+absl::StatusOr<int> CountDevices() {
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);
   if (error != cudaSuccess || count == 0) return absl::UnavailableError(ExplainNoDevice(error));
+  return count;
+}
+
+absl::Status OpenDevice(int index) {
+  ASSIGN_OR_RETURN(const int count, CountDevices());
   if (index >= count) return UnknownDevice(index, count);
   // Since CUDA 12 this also creates the context.
   absl::Status opened = CudaStatus(cudaSetDevice(index), "cudaSetDevice");

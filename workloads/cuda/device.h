@@ -6,6 +6,9 @@
 
 namespace fftprof {
 
+// At least one, or else Unavailable with the cause.
+absl::StatusOr<int> CountDevices();
+
 // Starts CUDA and creates the device's context. A machine without a usable GPU is Unavailable, and
 // an index that it does not have is bad input. Each message ends in a remedy.
 absl::Status OpenDevice(int index);

@@ -7,6 +7,7 @@
 #include "report/render/advice/advice_report.h"
 #include "report/render/advice/phrases.h"
 #include "report/render/advice/recipes.h"
+#include "report/render/csv.h"
 #include "report/render/json_writer.h"
 
 namespace fftprof {
@@ -101,13 +102,14 @@ Json SubjectJson(const Advice& advice) {
 
 CsvWriter::Row AdviceRow(const Advice& advice, const pb::Variant& variant) {
   const Capture& capture = *advice.measured->capture;
-  return {{"device", CsvText(DeviceName(capture, variant.backend()))},
-          {"backend", Name(variant.backend())},
-          {"problem", CsvText(variant.problem())},
-          {"scenario", "advice"},
-          {"capture", CsvText(capture.path)},
-          {"advice_for", CsvText(advice.study->subject.problem())},
-          {"advice_scenario", AdviceScenario(advice)}};
+  CsvWriter::Row row = {{"device", CsvText(DeviceName(capture, variant.backend()))},
+                        {"backend", Name(variant.backend())},
+                        {"problem", CsvText(variant.problem())},
+                        {"scenario", "advice"},
+                        {"advice_for", CsvText(advice.study->subject.problem())},
+                        {"advice_scenario", AdviceScenario(advice)}};
+  AddCaptureCells(capture, row);
+  return row;
 }
 
 }  // namespace

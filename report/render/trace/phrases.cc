@@ -221,10 +221,12 @@ std::string ShortNameOf(const TraceResult& trace, const pb::WorkTotal& work) {
 
 std::string TitleOf(const TraceResult& trace) {
   const std::string command = ShellWords(trace.program->command());
+  const pb::Rank& rank = trace.capture->run.rank();
   std::set<std::string> devices;
   for (const pb::TracedGpu& gpu : trace.program->gpus()) devices.insert(gpu.gpu().name());
   return absl::StrCat("Trace of ", command.empty() ? "a program" : Shortened(command, 60),
-                      When(!devices.empty(), " on "), absl::StrJoin(devices, " and "));
+                      When(!devices.empty(), " on "), absl::StrJoin(devices, " and "),
+                      When(rank.count() > 1, absl::StrCat(", rank ", rank.index())));
 }
 
 std::string LabelOf(const TraceResult& trace, const TransformResult& transform) {

@@ -130,9 +130,9 @@ CsvWriter::Row TracedRow(const TraceResult& trace, const TransformResult& transf
                         {"plans", absl::StrCat(transform.plans)},
                         {"findings", absl::StrJoin(transform.finding_codes, " ")},
                         {"samples", absl::StrCat(record.timed_calls())},
-                        {"capture", CsvText(trace.capture->path)},
                         {"total_plan_us", CsvTime(transform.totals.planning_us())},
                         {"host_us", CsvTime(transform.host_us())}};
+  AddCaptureCells(*trace.capture, row);
   if (record.has_gpu()) row["gpu"] = absl::StrCat(record.gpu());
   if (record.has_work_area_bytes()) row["work_area_bytes"] = absl::StrCat(record.work_area_bytes());
   if (!record.failures().empty()) row["error"] = CufftResultName(record.failures(0).result());

@@ -1,0 +1,268 @@
+#include "report/peers.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "core/conditions.h"
+#include "core/text.h"
+#include "report/thresholds.h"
+
+namespace fftprof {
+namespace {
+
+// Empty where the capture does not tell.
+std::string PeerName(const Capture& capture, const pb::Gpu* gpu) {
+  const pb::Run& run = capture.run;
+  std::string name = run.host();
+  if (run.rank().count() > 1)
+    name = absl::StrCat("rank ", run.rank().index(), name.empty() ? "" : " on ", name);
+  return name.empty() || gpu == nullptr ? name : absl::StrCat(name, ", GPU ", gpu->index());
+}
+
+const pb::Gpu* GpuOfResult(const ProblemResult& result) {
+  return result.on_gpu() ? &*result.capture->gpu : nullptr;
+}
+
+// Jobs that each see one GPU all call theirs GPU 0.
+std::string PeerKey(const Capture& capture, const pb::Gpu* gpu) {
+  const std::string name = PeerName(capture, gpu);
+  return name.empty() || gpu == nullptr ? name : name + gpu->uuid();
+}
+
+std::string KindOf(const Capture& capture, const pb::Gpu* gpu) {
+  if (gpu != nullptr) return absl::StrCat(gpu->name(), " with ", DescribeVariety(*gpu));
+  return absl::StrCat(FormatCount(capture.cpu->usable_cpus(), "CPU"), " of ", capture.cpu->name());
+}
+
+// With an even count, the faster of the middle two. So of two peers, the faster sets the mark.
+template <typename Item, typename Time>
+Item LowerMedian(std::vector<Item> items, Time time) {
+  const auto middle = items.begin() + (std::ssize(items) - 1) / 2;
+  std::ranges::nth_element(items, middle, {}, time);
+  return *middle;
+}
+
+threshold::NoiseFloor MarginOf(Trait trait, bool on_gpu) {
+  const bool is_roof = trait != Trait::kTransforms && trait != Trait::kCopies;
+  threshold::NoiseFloor margin = on_gpu ? threshold::kSlowGpu : threshold::kSlowCpu;
+  if (trait == Trait::kCopies || trait == Trait::kLinkRoof) margin = threshold::kHostNoise;
+  return {margin.relative, is_roof ? 0 : margin.absolute_us};
+}
+
+// The peers of one kind, while their figures come in.
+class Fleet {
+ public:
+  void Add(const ProblemResult& result) {
+    const size_t peer = Enter(*result.capture, GpuOfResult(result), result.roofs);
+    const pb::Measurement& measurement = *result.measurement;
+    NoteHindrances(peer, measurement.conditions());
+    // An estimated plan is another program than a measured one.
+    Note(Trait::kTransforms, absl::StrCat(result.name(), measurement.fftw_plan().effort(), " plan"),
+         peer, result.resident.wall_us);
+    if (const ScenarioResult* trip = result.Find(pb::SCENARIO_ROUND_TRIP_PINNED))
+      Note(Trait::kCopies, result.name(), peer, trip->time.memcpy_us);
+  }
+
+  void Add(const Capture& capture, const TransformResult& transform) {
+    const pb::TracedGpu& gpu = *transform.gpu;
+    const size_t peer = Enter(capture, &gpu.gpu(), gpu.has_roofs() ? &gpu.roofs() : nullptr);
+    Note(Trait::kTransforms, transform.title() + " traced", peer, transform.time->kernel_us);
+  }
+
+  std::vector<Peer> Judge() {
+    NoteSharedGpus();
+    for (const auto& [trait, measures] : times_) JudgeTrait(trait, measures);
+    std::erase_if(peers_, [](const Peer& peer) { return peer.standings.empty(); });
+    std::ranges::stable_sort(peers_, std::greater(), [](const Peer& peer) {
+      return std::pair(peer.is_slow(), peer.standings.begin()->second.ratio);
+    });
+    return std::move(peers_);
+  }
+
+ private:
+  using Times = std::map<size_t, double>;  // By peer.
+
+  size_t Enter(const Capture& capture, const pb::Gpu* gpu, const pb::Roofs* roofs) {
+    const auto [entry, is_new] = indices_.try_emplace(PeerKey(capture, gpu), peers_.size());
+    const size_t index = entry->second;
+    Peer& peer = is_new ? peers_.emplace_back(Peer{PeerName(capture, gpu), gpu}) : peers_[index];
+    if (peer.captures.empty() || peer.captures.back() != &capture)
+      peer.captures.push_back(&capture);
+    if (roofs == nullptr) return index;
+    const std::string threads = absl::StrCat(roofs->cpu_threads());
+    Note(Trait::kDramRoof, threads, index, 1 / roofs->dram_gbs());
+    Note(Trait::kFlopRoof, threads, index, 1 / roofs->fp32_gflops());
+    if (gpu != nullptr && roofs->has_pinned())
+      Note(Trait::kLinkRoof, "", index, 1 / roofs->pinned().to_device_gbs());
+    NoteHindrances(index, roofs->conditions());
+    return index;
+  }
+
+  // Of repeats, a peer's best counts.
+  void Note(Trait trait, const std::string& measure, size_t peer, double time) {
+    if (time <= 0) return;
+    double& best = times_[trait][measure].try_emplace(peer, time).first->second;
+    best = std::min(best, time);
+  }
+
+  void NoteHindrances(size_t index, const pb::Conditions& conditions) {
+    Peer& peer = peers_[index];
+    if (IsShared(conditions))
+      peer.hindrances.insert(peer.gpu ? "other processes had its GPU open" : "it shared its CPUs");
+    for (const std::string& cause : ThrottleCauses(conditions))
+      peer.hindrances.insert(absl::StrCat("it was throttled (", cause, ")"));
+  }
+
+  void NoteSharedGpus() {
+    std::map<std::string, std::vector<Peer*>> users;
+    for (Peer& peer : peers_) {
+      if (peer.gpu != nullptr && peer.gpu->has_uuid() && peer.captures[0]->run.has_rank())
+        users[peer.gpu->uuid()].push_back(&peer);
+    }
+    for (const auto& [uuid, sharers] : users) {
+      if (sharers.size() < 2) continue;
+      for (Peer* peer : sharers)
+        peer->hindrances.insert(absl::StrCat(sharers.size(), " ranks used its GPU"));
+    }
+  }
+
+  void JudgeTrait(Trait trait, const std::map<std::string, Times>& measures) {
+    const threshold::NoiseFloor margin = MarginOf(trait, peers_[0].gpu != nullptr);
+    struct Pair {
+      double own;
+      double typical;
+    };
+    std::map<size_t, std::vector<Pair>> pairs;
+    for (const auto& [measure, times] : measures) {
+      if (times.size() < 2) continue;
+      using Entry = std::pair<size_t, double>;
+      const double typical =
+          LowerMedian<Entry>({times.begin(), times.end()}, &Entry::second).second;
+      for (const auto& [peer, time] : times) pairs[peer].push_back({time, typical});
+    }
+    std::vector<double> deviations;
+    for (auto& [peer, all] : pairs) {
+      // Calls that are mostly fixed cost would outvote those that show the device's speed.
+      const auto is_short = [&](Pair it) { return it.typical < 10 * margin.absolute_us; };
+      if (!std::ranges::all_of(all, is_short)) std::erase_if(all, is_short);
+      const Pair pair = LowerMedian(all, [](Pair it) { return it.own / it.typical; });
+      peers_[peer].standings[trait] = {
+          pair.own / pair.typical, static_cast<int>(all.size()),
+          pair.own > pair.typical * (1 + margin.relative) + margin.absolute_us};
+      deviations.push_back(std::abs(pair.own / pair.typical - 1));
+    }
+    if (deviations.empty()) return;
+    const double scatter = LowerMedian(deviations, std::identity());
+    for (const auto& [peer, all] : pairs) {
+      Peer::Standing& standing = peers_[peer].standings[trait];
+      standing.slow &= standing.ratio - 1 > threshold::kBeyondScatter * scatter;
+    }
+  }
+
+  std::vector<Peer> peers_;
+  std::map<std::string, size_t> indices_;
+  std::map<Trait, std::map<std::string, Times>> times_;
+};
+
+}  // namespace
+
+const char* Name(Trait trait) {
+  constexpr std::array kNames = {"transforms", "copies", "dram_roof", "flop_roof", "link_roof"};
+  return kNames.at(static_cast<size_t>(trait));
+}
+
+bool Peer::is_slow() const {
+  return std::ranges::any_of(standings, [](const auto& entry) { return entry.second.slow; });
+}
+
+int64_t PeerGroup::slow_count() const { return std::ranges::count_if(peers, &Peer::is_slow); }
+
+std::vector<PeerGroup> FindPeers(const Results& results, const std::vector<TraceResult>& traces) {
+  std::map<std::string, Fleet> fleets;
+  for (const ProblemResult* result : results) {
+    if (!result->is_baseline() && !PeerName(*result->capture, nullptr).empty())
+      fleets[KindOf(*result->capture, GpuOfResult(*result))].Add(*result);
+  }
+  for (const TraceResult& trace : traces) {
+    for (const TransformResult& transform : trace.transforms) {
+      if (transform.time && transform.record->has_gpu() &&
+          !PeerName(*trace.capture, nullptr).empty())
+        fleets[KindOf(*trace.capture, &transform.gpu->gpu())].Add(*trace.capture, transform);
+    }
+  }
+  std::vector<PeerGroup> groups;
+  for (auto& [kind, fleet] : fleets) {
+    if (std::vector<Peer> peers = fleet.Judge(); !peers.empty())
+      groups.push_back({kind, std::move(peers)});
+  }
+  return groups;
+}
+
+Results WithoutPeersRepeats(const Results& results) {
+  std::map<std::string, Results> repeats;
+  for (const ProblemResult* result : results) {
+    if (result->is_baseline() || !result->capture->studies.empty() ||
+        PeerName(*result->capture, nullptr).empty())
+      continue;
+    repeats[absl::StrCat(KindOf(*result->capture, GpuOfResult(*result)), result->name(), " in ",
+                         result->scenarios.size(), result->cpu ? " raced" : "")]
+        .push_back(result);
+  }
+  std::set<const ProblemResult*> hidden;
+  for (const auto& [key, same] : repeats) {
+    const auto peer = [](const ProblemResult* it) {
+      return PeerKey(*it->capture, GpuOfResult(*it));
+    };
+    if (std::ranges::count(same, peer(same[0]), peer) == std::ssize(same)) continue;
+    hidden.insert(same.begin(), same.end());
+    hidden.erase(LowerMedian(same, [](const ProblemResult* it) { return it->resident.wall_us; }));
+  }
+  return Filter(results, [&](const ProblemResult& result) { return !hidden.contains(&result); });
+}
+
+std::vector<const TraceResult*> TracesWorthShowing(const std::vector<TraceResult>& traces,
+                                                   const std::vector<PeerGroup>& groups) {
+  constexpr int64_t kMostSlowShown = 2;
+  std::set<const Capture*> hidden;
+  std::set<const Capture*> kept;
+  for (const PeerGroup& group : groups) {
+    const int64_t count = std::ssize(group.peers);
+    const int64_t slow = group.slow_count();
+    for (int64_t i = 0; i < count; ++i) {
+      const bool shown =
+          count <= 2 || i < std::min(slow, kMostSlowShown) || i == (slow + count) / 2;
+      const std::vector<const Capture*>& captures = group.peers[i].captures;
+      (shown ? kept : hidden).insert(captures.begin(), captures.end());
+    }
+  }
+  std::vector<const TraceResult*> shown = Pointers(traces);
+  std::erase_if(shown, [&](const TraceResult* trace) {
+    return hidden.contains(trace->capture) && !kept.contains(trace->capture);
+  });
+  return shown;
+}
+
+std::vector<std::string> MissingRankWarnings(const std::vector<Capture>& captures) {
+  constexpr size_t kMostNamed = 8;
+  std::map<int, std::set<int>> jobs;
+  for (const Capture& capture : captures)
+    jobs[capture.run.rank().count()].insert(capture.run.rank().index());
+  std::vector<std::string> warnings;
+  for (const auto& [count, ranks] : jobs) {
+    if (ranks.size() < 2 || std::ssize(ranks) == count) continue;
+    std::vector<int> missing;
+    for (int rank = 0; rank < count && missing.size() < kMostNamed; ++rank) {
+      if (!ranks.contains(rank)) missing.push_back(rank);
+    }
+    warnings.push_back(
+        absl::StrCat("Only ", ranks.size(), " of ", count,
+                     " ranks have a capture here. Missing: ", absl::StrJoin(missing, ", "),
+                     count > std::ssize(ranks) + std::ssize(missing) ? " and more." : "."));
+  }
+  return warnings;
+}
+
+}  // namespace fftprof
