@@ -54,6 +54,7 @@ pb::Subject TracedSubject(const TransformResult& transform) {
   pb::Subject subject = SubjectOf(*transform.problem, pb::SCENARIO_RESIDENT);
   subject.set_traced_calls(record.calls());
   if (transform.time) subject.set_traced_us(transform.totals.recurring_us());
+  if (record.has_declared()) subject.add_lacks("kernels of their own in place of cuFFT");
   if (record.has_callbacks()) subject.add_lacks("callbacks");
   if (record.multi_gpu()) subject.add_lacks("several GPUs");
   if (record.host_memory_calls() > 0) subject.add_lacks("data in host memory");

@@ -2,11 +2,16 @@
 #include "cli/command_line.h"
 
 #include <CLI/CLI.hpp>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/output.h"
+#include "cli/usage.h"
 #include "core/names.h"
 #include "core/status.h"
+#include "library/protocol.h"
 
 namespace fftprof {
 namespace {
@@ -149,6 +154,12 @@ void AddCatalogues(CLI::App& command, std::vector<std::string>& paths) {
       ->allow_extra_args(false);
 }
 
+constexpr absl::string_view kExamplesLead = "Examples:\n  ";
+
+CLI::App& WithExamples(CLI::App& command, const std::vector<std::string>& examples) {
+  return *command.footer(absl::StrCat(kExamplesLead, absl::StrJoin(examples, "\n  ")));
+}
+
 CLI::App& AddRun(CLI::App& app, RunFlags& flags) {
   CLI::App& command = *app.add_subcommand("run", "Measure one problem and give its verdict");
   AddFlag(command, "PROBLEM", flags.problem, "",
@@ -157,7 +168,8 @@ CLI::App& AddRun(CLI::App& app, RunFlags& flags) {
   AddFormat(command, flags.format);
   AddProblemFlags(command, flags.transform);
   AddMeasureFlags(command, flags.measure);
-  return *command.footer("Example: fftprof run --size 1048576 --batch 64");
+  return WithExamples(command, {"fftprof run --size 1048576 --batch 64",
+                                "fftprof run r2c-f64-512x512-b8 --scenario resident --no-cpu"});
 }
 
 CLI::App& AddSweep(CLI::App& app, SweepFlags& flags) {
@@ -175,7 +187,8 @@ CLI::App& AddSweep(CLI::App& app, SweepFlags& flags) {
   AddFlag(command, "--cpu-budget", flags.measure.cpu_budget, "S",
           "Seconds for each FFTW baseline (default " + *flags.measure.cpu_budget + ")")
       ->group("Measuring");
-  return *command.footer("Example: fftprof sweep --size 2^6..2^22,1000 --batch 1,64");
+  return WithExamples(command, {"fftprof sweep --size 2^6..2^22,1000 --batch 1,64",
+                                "mpirun -n 4 fftprof sweep --shard auto -o sweep-%r.fftprof"});
 }
 
 CLI::App& AddTrace(CLI::App& app, TraceFlags& flags) {
@@ -187,7 +200,8 @@ CLI::App& AddTrace(CLI::App& app, TraceFlags& flags) {
   AddCapturePath(command, flags.output);
   AddRecalibrate(command, flags.recalibrate);
   AddAnonymous(command, flags.anonymous);
-  return *command.footer("Example: fftprof trace -o train.fftprof -- python train.py");
+  return WithExamples(command, {"fftprof trace -o train.fftprof -- python train.py",
+                                "srun fftprof trace -o %h-%r.fftprof -- ./solver"});
 }
 
 CLI::App& AddAdvise(CLI::App& app, AdviseFlags& flags) {
@@ -203,7 +217,8 @@ CLI::App& AddAdvise(CLI::App& app, AdviseFlags& flags) {
   AddFormat(command, flags.format);
   AddProblemFlags(command, flags.transform);
   AddMeasureFlags(command, flags.measure);
-  return *command.footer("Example: fftprof advise c2c-f32-1000000-b64 --scenario round_trip");
+  return WithExamples(command, {"fftprof advise c2c-f32-1000000-b64 --scenario round_trip",
+                                "fftprof advise train.fftprof"});
 }
 
 // A traced command must reach the program word for word, so CLI11 never sees it. It starts after
@@ -227,7 +242,8 @@ CLI::App& AddReport(CLI::App& app, ReportFlags& flags) {
   command.add_option("CAPTURE", flags.captures, "One or more captures")->required()->type_name("");
   AddReportPath(command, flags.output);
   AddFormat(command, flags.format);
-  return command;
+  return WithExamples(
+      command, {"fftprof report survey.fftprof -o report.html", "fftprof report sweep-*.fftprof"});
 }
 
 CLI::App& AddCompare(CLI::App& app, CompareFlags& flags) {
@@ -251,8 +267,9 @@ CLI::App& AddCompare(CLI::App& app, CompareFlags& flags) {
        }) {
     option->group("Regression gate");
   }
-  return *command.footer(
-      "Example: fftprof compare before.fftprof after.fftprof --fail-on-regression 5");
+  return WithExamples(command,
+                      {"fftprof compare h100.fftprof h200.fftprof",
+                       "fftprof compare before.fftprof after.fftprof --fail-on-regression 5"});
 }
 
 CLI::App& AddPredict(CLI::App& app, PredictFlags& flags) {
@@ -266,7 +283,7 @@ CLI::App& AddPredict(CLI::App& app, PredictFlags& flags) {
   AddCatalogues(command, flags.catalogues);
   AddReportPath(command, flags.output);
   AddFormat(command, flags.format, false);
-  return *command.footer("Example: fftprof predict h100.fftprof --gpu h200");
+  return WithExamples(command, {"fftprof predict h100.fftprof --gpu h200"});
 }
 
 CLI::App& AddImport(CLI::App& app, ImportFlags& flags) {
@@ -278,14 +295,38 @@ CLI::App& AddImport(CLI::App& app, ImportFlags& flags) {
   AddFlag(command, "--gpu", flags.gpu, "NAME",
           "Its catalogue entry (default: by the file's first line)");
   AddCatalogues(command, flags.catalogues);
-  return *command.footer("Example: fftprof import p100.csv -o p100.fftprof");
+  return WithExamples(command, {"fftprof import p100.csv -o p100.fftprof"});
 }
 
 CLI::App& AddDoctor(CLI::App& app, DoctorFlags& flags) {
   CLI::App& command =
       *app.add_subcommand("doctor", "Check what works here, and how to mend the rest");
   AddFlag(command, "--device", flags.device, "N", kDeviceHelp);
-  return command;
+  return WithExamples(command, {"fftprof doctor --device 1"});
+}
+
+CLI::App& AddCompletion(CLI::App& app, std::string& shell) {
+  CLI::App& command =
+      *app.add_subcommand("completion", "Print a script that completes fftprof's flags");
+  AddChoice(command, "SHELL", shell, {"bash", "zsh", "fish"}, "Whose script to print")->required();
+  return WithExamples(command, {"source <(fftprof completion bash)"});
+}
+
+std::vector<CommandUsage> UsageOf(const CLI::App& app) {
+  std::vector<CommandUsage> commands;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    CommandUsage& usage = commands.emplace_back(CommandUsage{
+        .name = command->get_name(),
+        .help = command->get_description(),
+        .examples = absl::StrSplit(command->get_footer().substr(kExamplesLead.size()), "\n  ")});
+    for (const CLI::Option* option : command->get_options()) {
+      if (option == command->get_help_ptr()) continue;
+      const std::string value = option->get_expected_max() == 0 ? "" : option->get_type_name();
+      usage.flags.push_back(
+          {absl::StrSplit(option->get_name(true, true), ','), value, option->get_description()});
+    }
+  }
+  return commands;
 }
 
 bool WasGiven(const CLI::App& command, const char* group) {
@@ -311,6 +352,8 @@ int GateExitStatus(const absl::StatusOr<bool>& passed) {
 }  // namespace
 
 int RunCommandLine(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == kRecordFlag)
+    return ExitStatus(Record({argv + 2, argv + argc}));
   CLI::App app("Tells what bounds a GPU FFT, with evidence, and what to change.", "fftprof");
   app.set_version_flag("--version", std::string("fftprof ") + Version());
   app.require_subcommand(0, 1);
@@ -334,6 +377,12 @@ int RunCommandLine(int argc, char** argv) {
   const CLI::App& predict = AddPredict(app, predict_flags);
   const CLI::App& import = AddImport(app, import_flags);
   const CLI::App& doctor = AddDoctor(app, doctor_flags);
+  std::string shell;
+  const CLI::App& completion = AddCompletion(app, shell);
+  // For the build, which installs what it prints.
+  const CLI::Option& manual = *app.add_flag("--manual")->group("");
+  WithExamples(app, {"fftprof doctor", "fftprof run --size 1048576 --batch 64",
+                     "fftprof trace -- python train.py", "fftprof sweep --help"});
 
   try {
     app.parse(TakeCommand(argc, argv, trace_flags.command), argv);
@@ -341,9 +390,9 @@ int RunCommandLine(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
-      return ExitStatus(BadInput(
-          "unknown command '", argv[1],
-          "'; expected run, sweep, trace, advise, report, compare, predict, import or doctor"));
+      return ExitStatus(BadInput("unknown command '", argv[1],
+                                 "'; expected run, sweep, trace, advise, report, compare, predict, "
+                                 "import, doctor or completion"));
     }
     return ExitStatus(BadInput(error.what(), "; see fftprof --help"));
   }
@@ -362,6 +411,8 @@ int RunCommandLine(int argc, char** argv) {
   if (predict.parsed()) return ExitStatus(PredictOnGpu(predict_flags));
   if (import.parsed()) return ExitStatus(Import(import_flags));
   if (doctor.parsed()) return ExitStatus(Doctor(doctor_flags));
+  if (completion.parsed()) return ExitStatus(PrintResult(CompletionScript(shell, UsageOf(app))));
+  if (manual) return ExitStatus(PrintResult(ManualPage(app.get_description(), UsageOf(app))));
   std::cerr << app.help();
   return 2;
 }

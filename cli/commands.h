@@ -39,6 +39,9 @@ struct TraceFlags {
 // Returns only if the command was not started. Otherwise this process ends as the command did.
 absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& arguments);
 
+// For the library, with the arguments of library/protocol.h.
+absl::Status Record(const std::vector<std::string>& arguments);
+
 struct AdviseFlags {
   Flag subject;  // A capture or a problem.
   ProblemFlags transform;

@@ -154,12 +154,16 @@ absl::Status EmitMeasured(const Capture& capture, const std::string& format) {
   return absl::OkStatus();
 }
 
+Capture AsShown(const CaptureWriter& writer, bool saved) {
+  Capture capture = writer.capture();
+  capture.complete = true;
+  if (!saved) capture.path.clear();
+  return capture;
+}
+
 void EmitUnsaved(const CaptureWriter& writer, const std::string& format) {
   if (!writer.has_lost_records() || writer.capture().measurements.empty()) return;
-  Capture capture = writer.capture();
-  capture.path.clear();
-  capture.complete = true;
-  EmitMeasured(capture, format).IgnoreError();
+  EmitMeasured(AsShown(writer, false), format).IgnoreError();
 }
 
 absl::Status Conclude(absl::Status work, CaptureWriter& writer, const std::string& format) {

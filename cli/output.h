@@ -66,6 +66,9 @@ absl::Status EmitMeasured(const Capture& capture, const std::string& format);
 // The same if the disk did not take all that was measured, so that it is not lost.
 void EmitUnsaved(const CaptureWriter& writer, const std::string& format);
 
+// All that the writer was given, and without a path unless it was `saved`.
+Capture AsShown(const CaptureWriter& writer, bool saved);
+
 // Fails if the capture lacks counters that were insisted on.
 absl::Status CheckCounters(const Capture& capture);
 

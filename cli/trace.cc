@@ -10,27 +10,9 @@
 #include "core/status.h"
 #include "profiler/collector/child.h"
 #include "profiler/collector/collect.h"
-#include "profiler/collector/traced_roofs.h"
 #include "profiler/session.h"
 
 namespace fftprof {
-namespace {
-
-// The capture is written before the roofs too, in case fftprof is killed while it measures them.
-absl::Status Complete(const pb::Run& run, collector::Collected& collected, CaptureWriter& writer) {
-  pb::Program& program = collected.program;
-  Progress progress;
-  collector::LoadCachedRoofs(program);
-  if (run.settings().recalibrate()) {
-    for (pb::TracedGpu& gpu : *program.mutable_gpus()) gpu.clear_roofs();
-  }
-  if (writer.can_rewrite()) collector::WriteProgram(run, program, writer).IgnoreError();
-  collector::MeasureMissingRoofs(progress.observer(), program);
-  RETURN_IF_ERROR(collector::WriteProgram(run, program, writer));
-  return writer.Finish(collected.wait_status == 0);
-}
-
-}  // namespace
 
 absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& arguments) {
   if (flags.command.empty())
@@ -47,16 +29,14 @@ absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& argu
 
   // Whatever goes wrong from here on, the status is the program's.
   std::signal(SIGPIPE, SIG_IGN);
-  const absl::Status written = Complete(run, collected, *writer);
-  Capture capture = writer->capture();
-  capture.complete = true;
-  if (!written.ok()) capture.path.clear();
-  const Analysis analysis({capture});
+  const absl::Status written = collector::CompleteCapture(
+      run, collected.program, collected.wait_status == 0, Progress().observer(), *writer);
+  const Analysis analysis({AsShown(*writer, written.ok())});
   std::cerr << "\n";
   PrintWarnings(analysis.warnings());
   std::cerr << RenderText(analysis, StyleOf(STDERR_FILENO));
   if (!written.ok()) PrintError(Message(written));
-  if (written.ok() && writer->final_path() != capture.path)
+  if (written.ok() && writer->final_path() != writer->capture().path)
     PrintWarning("The program failed, so the earlier " + writer->final_path() + " is kept.");
   collector::EndLike(collected.wait_status);
 }

@@ -187,12 +187,12 @@ absl::Status ValidateProgram(const pb::Program& program) {
                                 AreAmounts(slice.duration_ns()),
                             "slice of a timeline"));
   }
-  return Require(
-      AreAmounts(program.duration_ns(), program.fft_ns(), program.fft_span_ns(),
-                 program.context_ns(), program.other_work_ns(), program.most_live_plans(),
-                 program.plan_cache_needed(), program.lost_records(), program.lost_events()) &&
-          AreValidTotals(program.other_kernels(), program),
-      "totals of a program");
+  return Require(AreAmounts(program.duration_ns(), program.fft_ns(), program.fft_span_ns(),
+                            program.context_ns(), program.other_work_ns(),
+                            program.most_live_plans(), program.plan_cache_needed(),
+                            program.lost_records(), program.lost_events(), program.counting_ns()) &&
+                     AreValidTotals(program.other_kernels(), program),
+                 "totals of a program");
 }
 
 absl::Status ValidateVariant(const pb::Variant& variant) {

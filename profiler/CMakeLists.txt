@@ -2,9 +2,9 @@ fftprof_proto_library(worker_proto worker.proto)
 target_link_libraries(worker_proto PUBLIC capture_proto)
 
 add_library(profiler STATIC
-  activity.cc alias_plan.cc backend_link.cc capture_target.cc checkup.cc cpu_budget.cc jit_cache.cc
-  launcher.cc memory_fit.cc nvml.cc roof_cache.cc sampler.cc session.cc sweep.cc turn.cc watchdog.cc
-  worker_process.cc worker_server.cc)
+  activity.cc alias_plan.cc backend_link.cc capture_target.cc checkup.cc cpu_budget.cc
+  cupti_outcome.cc jit_cache.cc launcher.cc memory_fit.cc nvml.cc roof_cache.cc sampler.cc session.cc
+  sweep.cc turn.cc watchdog.cc worker_process.cc worker_server.cc)
 target_link_libraries(profiler PUBLIC workloads worker_proto ${CMAKE_DL_LIBS})
 
 add_library(profiler_fftw STATIC
@@ -15,17 +15,15 @@ target_link_libraries(fftprof-worker-fftw PRIVATE profiler_fftw)
 install(TARGETS fftprof-worker-fftw DESTINATION ${FFTPROF_WORKER_DIR})
 
 if(FFTPROF_HAVE_CUDA)
+  add_subdirectory(counters)
   add_library(profiler_cuda STATIC
-    cuda/activity_tracer.cc cuda/cufft_profiler.cc cuda/cupti_status.cc cuda/headroom_pass.cc
-    cuda/nvtx.cc cuda/passes.cc)
-  if(EXISTS ${CUPTI_INCLUDE_DIR}/cupti_range_profiler.h)
-    target_sources(profiler_cuda PRIVATE cuda/counter_reader.cc cuda/metric_set.cc)
-  else()
-    target_sources(profiler_cuda PRIVATE cuda/no_counter_reader.cc)
-  endif()
-  target_link_libraries(profiler_cuda PUBLIC profiler workloads_cuda cupti)
+    cuda/activity_tracer.cc cuda/cufft_profiler.cc cuda/headroom_pass.cc cuda/nvtx.cc cuda/passes.cc)
+  target_link_libraries(profiler_cuda PUBLIC profiler workloads_cuda counters cupti)
   add_executable(fftprof-worker-cufft cuda/main.cc)
   target_link_libraries(fftprof-worker-cufft PRIVATE profiler_cuda)
+  # A package may go to a machine whose toolkit is not where this one's is.
+  set_property(TARGET fftprof-worker-cufft APPEND PROPERTY INSTALL_RPATH
+    ${CUDAToolkit_LIBRARY_DIR} ${CUPTI_FOLDER} /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64)
   install(TARGETS fftprof-worker-cufft DESTINATION ${FFTPROF_WORKER_DIR})
 else()
   # fftprof takes a worker's presence to mean a build with CUDA.

@@ -26,23 +26,6 @@ constexpr double kGoodRoofShare = 0.9;
 int64_t NextPowerOfTwo(int64_t length) {
   return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(length)));
 }
-// An axis takes one pass when it fits a block's shared memory.
-int ExpectedPasses(const Problem& problem, const pb::Gpu& gpu) {
-  int passes = 0;
-  for (size_t axis = 0; axis < problem.shape.size(); ++axis) {
-    const bool real = problem.type != TransformType::kC2C && axis + 1 == problem.shape.size();
-    const int64_t length = problem.shape[axis];
-    if (length == 1) continue;
-    if (length * RealBytes(problem.precision) * (real ? 1 : 2) <=
-        gpu.shared_memory_per_block_bytes()) {
-      ++passes;
-      continue;
-    }
-    passes += std::max(2, static_cast<int>(std::ceil(std::log2(length) / kBitsPerPass))) +
-              (real ? 1 : 0) + (IsPowerOfTwo(length) ? 0 : 1);
-  }
-  return passes;
-}
 
 // The packed problem with each axis for which `awkward` holds replaced.
 template <typename Predicate>
@@ -130,6 +113,24 @@ std::optional<Finding> OnGpu(const ProblemResult& result) {
 }
 
 }  // namespace
+
+// An axis takes one pass when it fits a block's shared memory.
+int ExpectedPasses(const Problem& problem, const pb::Gpu& gpu) {
+  int passes = 0;
+  for (size_t axis = 0; axis < problem.shape.size(); ++axis) {
+    const bool real = problem.type != TransformType::kC2C && axis + 1 == problem.shape.size();
+    const int64_t length = problem.shape[axis];
+    if (length == 1) continue;
+    if (length * RealBytes(problem.precision) * (real ? 1 : 2) <=
+        gpu.shared_memory_per_block_bytes()) {
+      ++passes;
+      continue;
+    }
+    passes += std::max(2, static_cast<int>(std::ceil(std::log2(length) / kBitsPerPass))) +
+              (real ? 1 : 0) + (IsPowerOfTwo(length) ? 0 : 1);
+  }
+  return passes;
+}
 
 double WellBehavedMicroseconds(const ProblemResult& result, const Problem& problem) {
   const pb::Gpu& gpu = *result.capture->gpu;

@@ -71,7 +71,8 @@ class KernelJudge {
       const bool costly =
           !WasPreempted(result_) && (kernel.algorithm == Algorithm::kDirectPrime ||
                                      kernel.algorithm == Algorithm::kBluesteinInOneKernel);
-      if (kernel.record->blocks() < multiprocessors) {
+      if (static_cast<double>(kernel.record->blocks()) <
+          (result_.declared ? threshold::kOwnKernelFills : 1) * multiprocessors) {
         small.Add(own.time_us, own.bytes);
         most_blocks = std::max(most_blocks, kernel.record->blocks());
       } else if (costly && result_.roofs != nullptr && Share(own) < threshold::kFarFromRoof) {

@@ -167,6 +167,8 @@ struct ProblemResult {
   std::optional<std::vector<KernelResult>> kernels;  // Of one call, in order.
   // cuFFT may run the batch in parts that fit L2, with the same kernels for each.
   size_t chunks = 1;
+  // The kernels are the program's own, so nothing that is known of cuFFT's holds for them.
+  bool declared = false;
   Traffic traffic;
   std::optional<BusiestUnit> busiest_unit;
   std::optional<Headroom> headroom;

@@ -81,6 +81,11 @@ inline constexpr double kRepeatedCopies = 10;
 // Pauses that are this short on average may be the host's cost for each call, and not its work.
 inline constexpr double kShortPauseUs = 2000;
 
+// Blocks for each multiprocessor from which a declared kernel fills the GPU, as a persistent one
+// may.
+inline constexpr double kOwnKernelFills = 0.75;
+// Counted passes, over those that the problem needs, from which a declared transform has too many.
+inline constexpr double kExtraPasses = 1.4;
 // Calls from which a transform is in a loop.
 inline constexpr int kManyCalls = 20;
 

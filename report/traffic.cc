@@ -95,8 +95,12 @@ void ModelBytes(ProblemResult& result) {
   const Problem& problem = result.problem;
   Traffic& traffic = result.traffic;
   const double one_pass = OnePassBytes(problem);
-  const bool traced = result.kernels && !result.kernels->empty();
+  const bool traced = result.kernels && !result.kernels->empty() && !result.declared;
   traffic.moved_bytes = traced ? ModelKernels(result) : FewestPasses(result) * one_pass;
+  if (result.declared && result.kernels) {
+    for (KernelResult& kernel : *result.kernels)
+      kernel.model_bytes = traffic.moved_bytes * kernel.time_us / result.resident.kernel_us;
+  }
   // Whether neighbouring transforms share the sectors of a stride is up to the kernel.
   traffic.lower_bound =
       !traced || result.chunks > 1 || std::max(problem.input.stride, problem.output.stride) > 1;

@@ -30,6 +30,11 @@ void AddConditions(const ProblemResult& result, std::vector<std::string>& warnin
 
 }  // namespace
 
+std::string NoCountersWarning(const pb::Unavailable& why) {
+  return absl::StrCat("Bytes are modelled. There are no counters, since ", why.cause(), ". ",
+                      why.remedy());
+}
+
 std::optional<std::string> DisturbanceWarning(const pb::Roofs& roofs) {
   if (!IsDisturbed(roofs.conditions())) return std::nullopt;
   return absl::StrCat("The ", roofs.backend() == pb::BACKEND_CUFFT ? "GPU" : "CPU",
@@ -79,11 +84,8 @@ std::vector<std::string> WarningsAbout(const ProblemResult& result) {
         "There is no kernel trace, since ", measurement.trace_unavailable().cause(),
         ". Kernel time comes from CUDA events. ", measurement.trace_unavailable().remedy()));
   }
-  if (measurement.has_counters_unavailable()) {
-    warnings.push_back(absl::StrCat("Bytes are modelled. There are no counters, since ",
-                                    measurement.counters_unavailable().cause(), ". ",
-                                    measurement.counters_unavailable().remedy()));
-  }
+  if (measurement.has_counters_unavailable())
+    warnings.push_back(NoCountersWarning(measurement.counters_unavailable()));
   if (measurement.fftw_plan().hit_time_limit() && !result.is_baseline()) {
     warnings.push_back(absl::StrCat(
         "FFTW ran out of time to measure plans, and an estimated one can be much slower and have "

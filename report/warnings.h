@@ -13,6 +13,7 @@ std::vector<std::string> WarningsAbout(const Capture& capture);
 std::vector<std::string> WarningsAbout(const ProblemResult& result);
 std::vector<std::string> WarningsAbout(const Advice& advice);
 
+std::string NoCountersWarning(const pb::Unavailable& why);
 std::optional<std::string> DisturbanceWarning(const pb::Roofs& roofs);
 
 // One for all results, since a sweep on a busy host has many.

@@ -14,7 +14,10 @@ add_library(test_support STATIC support/checks.cc support/fixtures.cc support/sh
 target_compile_definitions(test_support PUBLIC
   FFTPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FFTPROF_BINARY_DIR="${PROJECT_BINARY_DIR}"
   FFTPROF_CMAKE="${CMAKE_COMMAND}" FFTPROF_FAKE_NVML="$<TARGET_FILE:fake_nvml>"
-  FFTPROF_FAKE_GPU_WORKER="$<TARGET_FILE:fake_gpu_worker>")
+  FFTPROF_FAKE_GPU_WORKER="$<TARGET_FILE:fake_gpu_worker>"
+  FFTPROF_COMPILER="${CMAKE_CXX_COMPILER}" FFTPROF_NVCC="${CMAKE_CUDA_COMPILER}"
+  FFTPROF_HAVE_CUDA=$<BOOL:${FFTPROF_HAVE_CUDA}>
+  FFTPROF_HAVE_RANGE_PROFILER=$<BOOL:${FFTPROF_HAVE_RANGE_PROFILER}>)
 target_link_libraries(test_support PUBLIC profiler report GTest::gmock GTest::gtest_main)
 
 function(fftprof_test name)
@@ -33,7 +36,7 @@ fftprof_test(workloads_tests workloads/fftw_test.cc workloads/host_info_test.cc
 fftprof_test(profiler_tests
   profiler/activity_test.cc profiler/alias_plan_test.cc profiler/budget_test.cc
   profiler/launcher_test.cc profiler/machine_test.cc profiler/sampler_test.cc)
-if(FFTPROF_HAVE_CUDA AND EXISTS ${CUPTI_INCLUDE_DIR}/cupti_range_profiler.h)
+if(FFTPROF_HAVE_RANGE_PROFILER)
   fftprof_test(cupti_tests profiler/metric_set_test.cc LIBRARIES profiler_cuda)
 endif()
 fftprof_test(report_tests
@@ -47,21 +50,21 @@ fftprof_test(advice_tests
   LIBRARIES advisor nlohmann_json::nlohmann_json)
 set(recipe_includes ${FFTW_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 list(JOIN recipe_includes " -I" recipe_includes)
-target_compile_definitions(advice_tests PRIVATE
-  FFTPROF_COMPILER="${CMAKE_CXX_COMPILER}" FFTPROF_RECIPE_FLAGS="-I${recipe_includes}"
-  FFTPROF_HAVE_CUDA=$<BOOL:${FFTPROF_HAVE_CUDA}>)
+target_compile_definitions(advice_tests PRIVATE FFTPROF_RECIPE_FLAGS="-I${recipe_includes}")
 fftprof_test(cli_tests
-  cli/across_test.cc cli/cluster_test.cc cli/report_test.cc cli/run_test.cc cli/sweep_test.cc
+  cli/across_test.cc cli/cluster_test.cc cli/install_test.cc cli/report_test.cc
+  cli/run_test.cc cli/sweep_test.cc
   LIBRARIES nlohmann_json::nlohmann_json)
 fftprof_test(trace_tests
   trace/analysis_test.cc trace/collector_test.cc trace/command_test.cc trace/formats_test.cc
-  trace/tracer_test.cc
+  trace/library_test.cc trace/tracer_test.cc
   LIBRARIES collector nlohmann_json::nlohmann_json)
 add_subdirectory(fuzz)
 fftprof_test(robustness_tests
   robustness/fault_test.cc robustness/fuzz_replay_test.cc robustness/property_test.cc
   LIBRARIES fuzz_targets ZLIB::ZLIB)
-fftprof_test(gpu_tests gpu/advise_test.cc gpu/gpu_test.cc gpu/trace_test.cc
+fftprof_test(gpu_tests
+  gpu/advise_test.cc gpu/cupti_failure_test.cc gpu/gpu_test.cc gpu/library_test.cc gpu/trace_test.cc
   LIBRARIES advisor PROPERTIES RUN_SERIAL ON)
 install(TARGETS gpu_tests DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
 if(FFTPROF_HAVE_CUDA)
@@ -69,9 +72,16 @@ if(FFTPROF_HAVE_CUDA)
     LIBRARIES profiler_cuda PROPERTIES RUN_SERIAL ON)
   add_executable(known_counts gpu/known_counts.cc)
   target_link_libraries(known_counts PRIVATE CUDA::cufft CUDA::cudart_static)
-  add_dependencies(gpu_tests known_counts)
+  add_executable(declared_calls gpu/declared_calls.cc)
+  target_link_libraries(declared_calls PRIVATE library CUDA::cufft CUDA::cudart_static)
+  set_property(TARGET declared_calls APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib)
+  add_library(failing_cupti MODULE gpu/failing_cupti.cc)
+  set_target_properties(failing_cupti PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  add_dependencies(gpu_tests declared_calls failing_cupti known_counts)
   add_subdirectory(fake_cuda)
-  add_dependencies(trace_tests traced_program)
-  install(TARGETS in_process_gpu_tests known_counts
+  add_dependencies(trace_tests recorded_program traced_program)
+  add_dependencies(cli_tests traced_program)
+  install(TARGETS declared_calls failing_cupti in_process_gpu_tests known_counts
     DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
 endif()

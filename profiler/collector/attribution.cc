@@ -66,6 +66,7 @@ void Attribution::OnLaunchedWork(const wire::Work& work, NameId name, Launched& 
   if (launched.call.row == nullptr) return;
   Row& row = *launched.call.row;
   if (is_first && launched.position == 0) FFTPROF_ADD(row.totals, timed_calls, 1);
+  if (TakesAsHostCopy(work, launched.call)) return;
   if (launched.name != kNoName || names_may_be_stale_) name = launched.name;
   row.AddOwnWork(work, name, launched.position, launched.is_graph);
   OnOwnWork(work, name, launched.call);
@@ -84,9 +85,20 @@ void Attribution::OnReplayedWork(const wire::Work& work, NameId name, const Node
   Call replay = captured.call;
   replay.id ^= uint64_t{work.correlation} << 32;
   replay.sampled = row.totals.replayed_calls() <= limit::kSampledCalls;
+  if (TakesAsHostCopy(work, replay)) return;
   if (tag.name != kNoName || names_may_be_stale_) name = tag.name;
   row.AddOwnWork(work, name, tag.position, false);
   OnOwnWork(work, name, replay);
+}
+
+// A range may hold the copies around its transform, which are no kernel time.
+bool Attribution::TakesAsHostCopy(const wire::Work& work, const Call& call) {
+  if (!call.row->totals.has_declared() ||
+      (work.kind != wire::WorkKind::kToDevice && work.kind != wire::WorkKind::kToHost))
+    return false;
+  call.row->totals.mutable_declared()->set_has_host_copies(true);
+  OnForeignWork(work, kNoName, call);
+  return true;
 }
 
 void Attribution::OnOwnWork(const wire::Work& work, NameId name, const Call& call) {
@@ -100,8 +112,9 @@ void Attribution::OnOwnWork(const wire::Work& work, NameId name, const Call& cal
             .kind = Operation::kOwnWork});
 }
 
-void Attribution::OnForeignWork(const wire::Work& work, NameId name) {
+void Attribution::OnForeignWork(const wire::Work& work, NameId name, const Call& owner) {
   Operation operation{.span = {work.start_ns, work.end_ns},
+                      .call = owner,
                       .bytes = work.amount,
                       .stream = work.stream,
                       .name = name,

@@ -46,7 +46,8 @@ class Attribution {
   void OnLaunchedWork(const wire::Work& work, NameId name, Launched& launched);
   void OnReplayedWork(const wire::Work& work, NameId name, const NodeTag& tag);
   void OnOwnWork(const wire::Work& work, NameId name, const Call& call);
-  void OnForeignWork(const wire::Work& work, NameId name);
+  bool TakesAsHostCopy(const wire::Work& work, const Call& call);
+  void OnForeignWork(const wire::Work& work, NameId name, const Call& owner = {});
   OverlapSweep& SweepOf(uint32_t device);
 
   Totals& totals_;

@@ -8,6 +8,7 @@
 #include "profiler/collector/environment.h"
 #include "profiler/collector/foreground.h"
 #include "profiler/collector/inbox.h"
+#include "profiler/collector/traced_roofs.h"
 
 namespace fftprof::collector {
 namespace {
@@ -44,8 +45,7 @@ class Checkpoints {
   int64_t last_ns_ = wire::Now();
 };
 
-}  // namespace
-
+// In place of what the capture holds. For an anonymous run, without what identifies it.
 absl::Status WriteProgram(const pb::Run& run, pb::Program program, CaptureWriter& writer) {
   if (run.settings().anonymous()) {
     program.clear_command();
@@ -56,6 +56,25 @@ absl::Status WriteProgram(const pb::Run& run, pb::Program program, CaptureWriter
   *records[1].mutable_program() = std::move(program);
   return writer.Rewrite(std::move(records));
 }
+
+// Reads until `goes_on`, which may wait for so many milliseconds, is false.
+pb::Program Follow(Inbox& inbox, Totals& totals, const pb::Run& run, CaptureWriter& writer,
+                   absl::FunctionRef<bool(int wait_ms)> goes_on) {
+  Checkpoints checkpoints;
+  while (goes_on(inbox.Read() ? 0 : kReadEveryMs)) {
+    if (!writer.can_rewrite()) continue;
+    checkpoints.WriteIfDue(inbox.bytes_read(), [&] {
+      totals.program.set_duration_ns(totals.SinceStart(wire::Now()));
+      inbox.Abandon();
+      return WriteProgram(run, totals.Finish(), writer);
+    });
+  }
+  totals.program.set_duration_ns(totals.SinceStart(wire::Now()));
+  inbox.Close();
+  return totals.Finish();
+}
+
+}  // namespace
 
 absl::StatusOr<Collected> Collect(const std::vector<std::string>& command, const pb::Run& run,
                                   CaptureWriter& writer) {
@@ -69,24 +88,45 @@ absl::StatusOr<Collected> Collect(const std::vector<std::string>& command, const
       StartChild(command, TracerVariables(tracer->get(), inbox->socket_name()), signals));
   LeaveStreamsToChild();
   Foreground foreground(child);
-  Checkpoints checkpoints;
   std::optional<int> status;
-  while (!(status = Reap(child))) {
-    signals.Wait(inbox->Read() ? 0 : kReadEveryMs, child);
+  Collected collected{Follow(*inbox, totals, run, writer, [&](int wait_ms) {
+    signals.Wait(wait_ms, child);
     foreground.Follow();
-    if (!writer.can_rewrite()) continue;
-    checkpoints.WriteIfDue(inbox->bytes_read(), [&] {
-      totals.program.set_duration_ns(totals.SinceStart(wire::Now()));
-      inbox->Abandon();
-      return WriteProgram(run, totals.Finish(), writer);
-    });
-  }
-  totals.program.set_duration_ns(totals.SinceStart(wire::Now()));
-  inbox->Close();
-  Collected collected{totals.Finish(), *status};
+    return !(status = Reap(child));
+  })};
+  collected.wait_status = *status;
   WIFSIGNALED(*status) ? collected.program.set_signal(WTERMSIG(*status))
                        : collected.program.set_exit_status(WEXITSTATUS(*status));
   return collected;
+}
+
+absl::StatusOr<pb::Program> CollectRecording(
+    const std::vector<std::string>& command, const pb::Run& run, CaptureWriter& writer,
+    absl::FunctionRef<void(const std::string& inbox)> announce,
+    absl::FunctionRef<pb::Program::Recording(int wait_ms)> await) {
+  Totals totals(wire::Now());
+  totals.program.mutable_command()->Add(command.begin(), command.end());
+  ASSIGN_OR_RETURN(const std::unique_ptr<Inbox> inbox, Inbox::Open(totals));
+  announce(inbox->socket_name());
+  pb::Program program = Follow(*inbox, totals, run, writer, [&](int wait_ms) {
+    totals.program.set_recording(await(wait_ms));
+    return totals.program.recording() == pb::Program::RECORDING_OPEN;
+  });
+  program.clear_outliving_processes();
+  return program;
+}
+
+// The capture is written before the roofs too, in case fftprof is killed while it measures them.
+absl::Status CompleteCapture(const pb::Run& run, pb::Program& program, bool succeeded,
+                             const Observer& observer, CaptureWriter& writer) {
+  LoadCachedRoofs(program);
+  if (run.settings().recalibrate()) {
+    for (pb::TracedGpu& gpu : *program.mutable_gpus()) gpu.clear_roofs();
+  }
+  if (writer.can_rewrite()) WriteProgram(run, program, writer).IgnoreError();
+  MeasureMissingRoofs(observer, program);
+  RETURN_IF_ERROR(WriteProgram(run, program, writer));
+  return writer.Finish(succeeded);
 }
 
 }  // namespace fftprof::collector

@@ -1,12 +1,14 @@
-// Runs a command under the tracer, and keeps its capture up to date while it runs.
+// Takes the events of a traced command or of a recording, and keeps its capture up to date.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
 #include "core/capture_writer.h"
+#include "profiler/worker_process.h"
 
 namespace fftprof::collector {
 
@@ -19,7 +21,15 @@ struct Collected {
 absl::StatusOr<Collected> Collect(const std::vector<std::string>& command, const pb::Run& run,
                                   CaptureWriter& writer);
 
-// In place of what the capture holds. For an anonymous run, without what identifies it.
-absl::Status WriteProgram(const pb::Run& run, pb::Program program, CaptureWriter& writer);
+// For a program that uses the library. `announce` gets the name to send events to, and `await`
+// waits up to so many milliseconds for the recording to end.
+absl::StatusOr<pb::Program> CollectRecording(
+    const std::vector<std::string>& command, const pb::Run& run, CaptureWriter& writer,
+    absl::FunctionRef<void(const std::string& inbox)> announce,
+    absl::FunctionRef<pb::Program::Recording(int wait_ms)> await);
+
+// Adds the roofs, and finishes the capture.
+absl::Status CompleteCapture(const pb::Run& run, pb::Program& program, bool succeeded,
+                             const Observer& observer, CaptureWriter& writer);
 
 }  // namespace fftprof::collector

@@ -14,7 +14,8 @@ struct Call {
   uint64_t id = 0;
   uint64_t input = 0;
   uint64_t output = 0;
-  bool sampled = false;  // For the timeline.
+  bool sampled = false;           // For the timeline.
+  bool follows_counting = false;  // So the GPU was not watched just before it.
 };
 
 struct Operation {
@@ -22,7 +23,7 @@ struct Operation {
   enum Kind : uint8_t { kOwnWork, kToDevice, kToHost, kOther, kPlanning };
 
   Span span;
-  Call call;                   // Of own work.
+  Call call;                   // Of own work, and of a copy within one of the library's ranges.
   std::shared_ptr<Plan> plan;  // Of planning.
   uint64_t address = 0;        // A copy's end on the GPU, or 0 when unknown.
   int64_t bytes = 0;

@@ -7,9 +7,11 @@ namespace {
 
 // A copy that kernels stand between, as when they widen or pad its data. With none between, a known
 // address would have matched.
-bool MatchesByOrder(const Operation& copy, int64_t kernels_between, int64_t buffer_bytes) {
+bool MatchesByOrder(const Operation& copy, int64_t kernels_between, uint64_t buffer,
+                    int64_t buffer_bytes) {
   const double ratio = static_cast<double>(copy.bytes) / static_cast<double>(buffer_bytes);
-  return kernels_between <= limit::kKernelsToCopy && (kernels_between > 0 || copy.address == 0) &&
+  return kernels_between <= limit::kKernelsToCopy &&
+         (kernels_between > 0 || copy.address == 0 || buffer == 0) &&
          ratio >= limit::kSmallestCopy && ratio <= limit::kLargestCopy;
 }
 
@@ -32,6 +34,7 @@ void Ownership::OnDone(const Operation& operation) {
   // Until a call claims it.
   FFTPROF_ADD(totals_.program, other_work_ns, operation.counted_ns());
   if (operation.kind == Operation::kOther) return OnOther(operation, stream);
+  if (operation.call.row != nullptr) return OwnCopy(operation, operation.call, false);
   if (operation.kind == Operation::kToHost) return OnDownload(operation, stream);
   const auto upload = std::make_shared<Upload>(Upload{operation, others_});
   if (operation.address != 0) uploads_.Put(operation.address, operation.bytes, upload);
@@ -55,7 +58,7 @@ void Ownership::OnOwnWork(const Operation& work, Stream& stream) {
 void Ownership::EnterIdle(const Operation& work) {
   const int64_t idle_ns = std::exchange(idle_ns_, 0);
   const Call& before = last_.call;
-  if (before.row == nullptr) return;
+  if (before.row == nullptr || (work.call.follows_counting && before.id != work.call.id)) return;
   pb::Transform& totals = before.row->totals;
   if (idle_ns > limit::kCloseIdleNs || others_ - last_.others > limit::kCloseOperations)
     return FFTPROF_ADD(totals, pause_ns, idle_ns);
@@ -81,7 +84,7 @@ void Ownership::OnCallStart(const Operation& work, Stream& stream) {
   });
   for (const auto& [upload, others] : stream.uploads) {
     if (!by_address &&
-        MatchesByOrder(upload->copy, stream.others - others, call.row->input_bytes) &&
+        MatchesByOrder(upload->copy, stream.others - others, call.input, call.row->input_bytes) &&
         !std::exchange(upload->owned, true))
       OwnCopy(upload->copy, call, true);
   }
@@ -107,7 +110,7 @@ void Ownership::OnDownload(const Operation& copy, Stream& stream) {
     return OwnCopy(copy, output->call, false);
   const Call& last = stream.last.call;
   if (last.row != nullptr &&
-      MatchesByOrder(copy, stream.others - stream.last.others, last.row->output_bytes))
+      MatchesByOrder(copy, stream.others - stream.last.others, last.output, last.row->output_bytes))
     OwnCopy(copy, last, true);
 }
 

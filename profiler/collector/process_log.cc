@@ -4,8 +4,11 @@
 #include <cstring>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 #include "core/names.h"
+#include "core/spelling.h"
+#include "profiler/cupti_outcome.h"
 
 namespace fftprof::collector {
 
@@ -19,6 +22,8 @@ ProcessLog::ProcessLog(Totals& totals)
 
 ProcessLog::~ProcessLog() {
   if (executed_ && !heard_of_cupti_) totals_.AddBlindness(pb::Blindness::CAUSE_NOT_STARTED, "");
+  if (!flush_fault_.empty() && attribution_.unanswered() > 0)
+    totals_.AddBlindness(pb::Blindness::CAUSE_FAILED, flush_fault_);
   if (!interrupted_) FFTPROF_ADD(totals_.program, lost_records, attribution_.unanswered());
 }
 
@@ -47,8 +52,8 @@ size_t ProcessLog::Consume(absl::string_view bytes) {
     if (body.size() < header.bytes) break;
     if (!Dispatch<wire::Work, wire::Launch, wire::Begin, wire::End, wire::Copy, wire::Ranges,
                   wire::Node, wire::Name, wire::Planned, wire::Device, wire::Failure, wire::Context,
-                  wire::GraphGone, wire::GraphUpdate, wire::Cupti, wire::WorkAreaGiven>(header.kind,
-                                                                                        body))
+                  wire::GraphGone, wire::GraphUpdate, wire::Cupti, wire::WorkAreaGiven,
+                  wire::Declared, wire::Counted>(header.kind, body))
       FFTPROF_ADD(totals_.program, lost_events, 1);
   }
   return used;
@@ -111,12 +116,65 @@ void ProcessLog::On(const wire::Begin& begin) {
     return;
   }
   Plan* plan = plans_.Use(begin.plan);
-  Row& row = plan != nullptr ? plan->RowFor(begin.input == begin.output, begin.inverse)
-                             : totals_.RowOf(std::nullopt, kUnknownPlan);
+  BeginExecution(open, plan != nullptr ? plan->RowFor(begin.input == begin.output, begin.inverse)
+                                       : totals_.RowOf(std::nullopt, kUnknownPlan));
+}
+
+void ProcessLog::BeginExecution(OpenCall& open, Row& row) {
+  const wire::Begin& begin = open.begin;
   const int64_t called = row.totals.calls() - row.totals.replayed_calls();
-  open.call = {&row, begin.call, begin.input, begin.output, called < limit::kSampledCalls};
+  open.call = {&row,
+               begin.call,
+               begin.input,
+               begin.output,
+               called < limit::kSampledCalls,
+               std::exchange(just_counted_, false)};
   if (begin.captured)
-    open.captured = std::make_shared<CapturedCall>(CapturedCall{open.call, begin, thread.ranges});
+    open.captured = std::make_shared<CapturedCall>(
+        CapturedCall{open.call, begin, threads_[begin.thread].ranges});
+}
+
+Row& ProcessLog::DeclaredRow(const wire::Declared& declared, absl::string_view text) {
+  auto& rows = declared_rows_[declared.device];
+  if (const auto known = rows.find(text); known != rows.end()) return *known->second;
+  const std::pair<std::string, std::string> parts =
+      absl::StrSplit(text, absl::MaxSplits(absl::ByChar('\0'), 1));
+  const absl::StatusOr<Problem> problem = ParseProblem(parts.first);
+  const auto gpu = gpus_.find(declared.device);
+  Row& row = totals_.RowOf(gpu == gpus_.end() ? std::nullopt : std::optional(gpu->second),
+                           problem.ok() ? Spell(*problem) : parts.first, parts.second);
+  if (rows.size() < limit::kTransforms) rows.emplace(text, &row);
+  return row;
+}
+
+void ProcessLog::On(const wire::Declared& declared, absl::string_view text) {
+  Row& row = DeclaredRow(declared, text);
+  BeginExecution(calls_[declared.begin.call] = {declared.begin}, row);
+  const pb::Declaration& known = row.totals.declared();
+  if (!declared.wants_counters || !row.totals.has_declared() || known.has_counters() ||
+      known.has_counters_unavailable())
+    return;
+  pb::Unavailable& why = *row.totals.mutable_declared()->mutable_counters_unavailable();
+  why.set_cause("no call could be counted");
+  why.set_remedy(
+      "That takes a working CUPTI, and a call after the first that is not captured into a graph, "
+      "while no other thread is in a range.");
+}
+
+void ProcessLog::On(const wire::Counted& counted, absl::string_view text) {
+  just_counted_ = true;
+  FFTPROF_ADD(totals_.program, counting_ns, std::max<int64_t>(0, counted.spent_ns));
+  const OpenCall* open = FindCall(counted.call);
+  if (open == nullptr || open->call.row == nullptr || !open->call.row->totals.has_declared())
+    return;
+  pb::Declaration& declared = *open->call.row->totals.mutable_declared();
+  FFTPROF_ADD(declared, paused_calls, 1);
+  if (counted.counts.dram_read_bytes >= 0) {
+    *declared.mutable_counters() = RecordOf(counted.counts);
+    declared.clear_counters_unavailable();
+  } else if (!text.empty() && !declared.has_counters()) {
+    *declared.mutable_counters_unavailable() = ExplainCupti({counted.fault, std::string(text)});
+  }
 }
 
 void ProcessLog::On(const wire::End& end) {
@@ -214,6 +272,9 @@ void ProcessLog::On(const wire::Cupti& cupti, absl::string_view text) {
       return;
     case CuptiState::kDropped:
       return FFTPROF_ADD(totals_.program, lost_records, std::max<int64_t>(0, cupti.value));
+    case CuptiState::kFlushFailed:
+      flush_fault_ = absl::StrCat("cuptiActivityFlushAll gave error ", cupti.value);
+      return;
     case CuptiState::kNotFound:
       return totals_.AddBlindness(pb::Blindness::CAUSE_NO_CUPTI, "");
     case CuptiState::kTooOld:

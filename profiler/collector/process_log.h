@@ -52,6 +52,8 @@ class ProcessLog {
   void On(const wire::Device& device, absl::string_view text);
   void On(const wire::Failure& failure, absl::string_view text);
   void On(const wire::Cupti& cupti, absl::string_view text);
+  void On(const wire::Declared& declared, absl::string_view text);
+  void On(const wire::Counted& counted, absl::string_view text);
   void On(const wire::Planned& planned);
   void On(const wire::WorkAreaGiven& given);
   void On(const wire::Begin& begin);
@@ -64,6 +66,8 @@ class ProcessLog {
   void On(const wire::GraphUpdate& update) { attribution_.graphs().Update(update); }
   void On(const wire::Work& work) { attribution_.OnWork(work, NameOf(work.name)); }
 
+  void BeginExecution(OpenCall& open, Row& row);
+  Row& DeclaredRow(const wire::Declared& declared, absl::string_view text);
   void EndExecution(const OpenCall& open, Span span);
   void EndPlanning(const OpenCall& open, Span span);
   void Locate(int32_t device, Plan& plan) const;
@@ -78,6 +82,9 @@ class ProcessLog {
   std::map<int32_t, uint32_t> gpus_;  // From the process's numbers to those of the totals.
   absl::flat_hash_map<uint64_t, OpenCall> calls_;
   absl::flat_hash_map<uint32_t, Thread> threads_;
+  std::map<int32_t, absl::flat_hash_map<std::string, Row*>> declared_rows_;  // By device and text.
+  std::string flush_fault_;
+  bool just_counted_ = false;
   bool executed_ = false;
   bool heard_of_cupti_ = false;
   bool interrupted_ = false;

@@ -92,12 +92,15 @@ void Totals::NoteCufftVersion(uint32_t gpu, int version) {
           absl::StrCat(version / 1000, ".", version % 1000 / 100, ".", version % 100));
 }
 
-Row& Totals::RowOf(std::optional<uint32_t> gpu, const std::string& problem) {
-  std::pair key(gpu, problem);
+Row& Totals::RowOf(std::optional<uint32_t> gpu, const std::string& problem,
+                   const std::optional<std::string>& label) {
+  std::tuple key(gpu, problem, label);
   if (rows_.size() >= limit::kTransforms && !row_index_.contains(key))
-    key.second = kOtherTransforms;
+    key = {gpu, kOtherTransforms, std::nullopt};
   Row*& row = row_index_[key];
-  if (row == nullptr) row = &rows_.emplace_back(rows_.size(), gpu, key.second);
+  if (row != nullptr) return *row;
+  row = &rows_.emplace_back(rows_.size(), gpu, std::get<1>(key));
+  if (std::get<2>(key)) row->totals.mutable_declared()->set_label(*label);
   return *row;
 }
 

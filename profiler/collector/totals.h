@@ -32,7 +32,9 @@ class Totals {
   uint32_t GpuIndex(const wire::Device& device, absl::string_view name);
   void NoteCufftVersion(uint32_t gpu, int version);
   // It lives as long as this.
-  Row& RowOf(std::optional<uint32_t> gpu, const std::string& problem);
+  // Only a declared transform has a label.
+  Row& RowOf(std::optional<uint32_t> gpu, const std::string& problem,
+             const std::optional<std::string>& label = std::nullopt);
 
   int64_t SinceStart(int64_t time_ns) const { return time_ns - origin_ns_; }
 
@@ -60,7 +62,8 @@ class Totals {
 
   int64_t origin_ns_;
   std::deque<Row> rows_;
-  std::map<std::pair<std::optional<uint32_t>, std::string>, Row*> row_index_;
+  std::map<std::tuple<std::optional<uint32_t>, std::string, std::optional<std::string>>, Row*>
+      row_index_;
   std::map<NameId, pb::WorkTotal> other_kernels_;
   std::vector<int64_t> periods_;
   std::optional<Span> fft_span_;

@@ -25,6 +25,20 @@ absl::StatusOr<pb::Roofs> MeasureRoofsOf(const std::string& uuid, const Observer
   return link->Roofs(0, true);
 }
 
+absl::StatusOr<pb::Roofs> RoofsAfter(const pb::Program& program, const pb::Gpu& gpu,
+                                     const Observer& observer) {
+  if (program.outliving_processes() > 0) return Failed("some of the program was still running");
+  // Nobody waits for this any more, and the GPU may be the next job's.
+  if (program.recording() == pb::Program::RECORDING_ABANDONED)
+    return Failed("the program ended before its recording did");
+  ASSIGN_OR_RETURN(pb::Roofs roofs, MeasureRoofsOf(gpu.uuid(), observer));
+  // A recording's program has the GPU open, but waits. These roofs were not cached, in case it has
+  // threads that do not.
+  if (program.has_recording() && roofs.conditions().other_processes() > 0)
+    roofs.mutable_conditions()->set_other_processes(roofs.conditions().other_processes() - 1);
+  return roofs;
+}
+
 }  // namespace
 
 void LoadCachedRoofs(pb::Program& program) {
@@ -46,9 +60,7 @@ void MeasureMissingRoofs(const Observer& observer, pb::Program& program) {
     if (traced.has_roofs() ||
         std::none_of(program.transforms().begin(), program.transforms().end(), was_timed))
       continue;
-    const absl::StatusOr<pb::Roofs> roofs = program.outliving_processes() > 0
-                                                ? Failed("some of the program was still running")
-                                                : MeasureRoofsOf(traced.gpu().uuid(), observer);
+    const absl::StatusOr<pb::Roofs> roofs = RoofsAfter(program, traced.gpu(), observer);
     if (roofs.ok()) {
       *traced.mutable_roofs() = *roofs;
     } else {

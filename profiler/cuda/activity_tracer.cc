@@ -8,8 +8,7 @@
 
 #include <cupti.h>
 
-#include "core/status.h"
-#include "profiler/cuda/cupti_status.h"
+#include "profiler/counters/cupti_fault.h"
 
 namespace fftprof {
 namespace {
@@ -144,21 +143,26 @@ void CUPTIAPI OnLaunch(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_Ca
   }
 }
 
-absl::Status WatchLaunches(bool enable) {
-  absl::Status status;
-  for (const CUpti_CallbackId id : kLaunchCalls) {
-    status.Update(CuptiStatus(cuptiEnableCallback(enable ? 1 : 0, TheCollector().subscriber,
-                                                  CUPTI_CB_DOMAIN_DRIVER_API, id),
-                              "cuptiEnableCallback"));
-  }
-  return status;
+// Keeps the first fault.
+void Note(CUptiResult result, const char* call, std::optional<CuptiFault>& fault) {
+  if (result != CUPTI_SUCCESS && !fault) fault = FaultOf(RTLD_DEFAULT, result, call);
 }
 
-absl::Status Claim() {
-  RETURN_IF_ERROR(
-      CuptiStatus(cuptiSubscribe(&TheCollector().subscriber, OnLaunch, nullptr), "cuptiSubscribe"));
-  return CuptiStatus(cuptiActivityRegisterCallbacks(OnBufferRequested, OnBufferCompleted),
-                     "cuptiActivityRegisterCallbacks");
+void WatchLaunches(bool enable, std::optional<CuptiFault>& fault) {
+  for (const CUpti_CallbackId id : kLaunchCalls) {
+    Note(cuptiEnableCallback(enable ? 1 : 0, TheCollector().subscriber, CUPTI_CB_DOMAIN_DRIVER_API,
+                             id),
+         "cuptiEnableCallback", fault);
+  }
+}
+
+std::optional<CuptiFault> Claim() {
+  std::optional<CuptiFault> fault;
+  Note(cuptiSubscribe(&TheCollector().subscriber, OnLaunch, nullptr), "cuptiSubscribe", fault);
+  if (fault) return fault;
+  Note(cuptiActivityRegisterCallbacks(OnBufferRequested, OnBufferCompleted),
+       "cuptiActivityRegisterCallbacks", fault);
+  return fault;
 }
 
 }  // namespace
@@ -169,29 +173,29 @@ std::optional<uint32_t> CuptiApiVersion() {
   return version;
 }
 
-absl::Status ClaimCupti() {
-  static const absl::Status* const claimed = new absl::Status(Claim());
-  return *claimed;
+std::optional<CuptiFault> ClaimCupti() {
+  static const auto* const fault = new std::optional<CuptiFault>(Claim());
+  return *fault;
 }
 
-absl::StatusOr<ActivityLog> TraceActivity(absl::FunctionRef<void()> work) {
-  RETURN_IF_ERROR(ClaimCupti());
-  absl::Status status = WatchLaunches(true);
-  for (const CUpti_ActivityKind kind : kKinds) {
-    status.Update(CuptiStatus(cuptiActivityEnable(kind), "cuptiActivityEnable"));
-  }
-  if (status.ok()) work();
-  status.Update(CuptiStatus(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED),
-                            "cuptiActivityFlushAll"));
+std::variant<ActivityLog, CuptiFault> TraceActivity(absl::FunctionRef<void()> work) {
+  std::optional<CuptiFault> fault = ClaimCupti();
+  if (fault) return *fault;
+  WatchLaunches(true, fault);
+  for (const CUpti_ActivityKind kind : kKinds)
+    Note(cuptiActivityEnable(kind), "cuptiActivityEnable", fault);
+  if (!fault) work();
+  Note(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "cuptiActivityFlushAll", fault);
   for (const CUpti_ActivityKind kind : kKinds) cuptiActivityDisable(kind);
-  status.Update(WatchLaunches(false));
+  WatchLaunches(false, fault);
+
   size_t dropped = 0;
   cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped);
 
   Collector& collector = TheCollector();
   const std::lock_guard lock(collector.mutex);
   ActivityLog log = std::exchange(collector.log, {});
-  RETURN_IF_ERROR(status);
+  if (fault) return *fault;
   log.dropped_records += static_cast<int64_t>(dropped);
   return log;
 }

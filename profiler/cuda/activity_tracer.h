@@ -3,11 +3,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <variant>
 
 #include <absl/functional/function_ref.h>
-#include <absl/status/statusor.h>
 
 #include "profiler/activity.h"
+#include "profiler/counters/counts.h"
 
 namespace fftprof {
 
@@ -15,10 +16,10 @@ std::optional<uint32_t> CuptiApiVersion();
 
 // Claims CUPTI for the rest of the process, on first use. If this fails, another profiler may own
 // CUPTI, and no other CUPTI call may be made.
-absl::Status ClaimCupti();
+std::optional<CuptiFault> ClaimCupti();
 
 // Records NVTX ranges, CUDA calls, kernels and copies while `work` runs. `work` must wait for the
 // device before it returns. Tracing is off again afterwards, whatever failed.
-absl::StatusOr<ActivityLog> TraceActivity(absl::FunctionRef<void()> work);
+std::variant<ActivityLog, CuptiFault> TraceActivity(absl::FunctionRef<void()> work);
 
 }  // namespace fftprof

@@ -130,7 +130,6 @@ absl::StatusOr<pb::Record> CufftProfiler::Open(int device) {
 
   ASSIGN_OR_RETURN(gpu_, DescribeDevice(device));
   nvml_.emplace(gpu_.uuid());
-  counters_.emplace(device);
   headroom_.emplace(gpu_);
   if (const auto version = nvml_->DriverVersion()) gpu_.set_driver_version(*version);
   if (const auto version = CuptiApiVersion()) gpu_.set_cupti_api_version(*version);
@@ -222,7 +221,7 @@ absl::StatusOr<pb::Measurement> CufftProfiler::Measure(const Problem& problem,
   }
   if (settings.counters() != pb::COUNTERS_OFF) {
     report("reading counters");
-    RETURN_IF_ERROR(counters_->Count(resident, measurement));
+    RETURN_IF_ERROR(counters_.Count(resident, measurement));
   }
   for (pb::Timing& traced : *measurement.mutable_timings()) {
     if (first.shared_process() && traced.has_trace()) ForgetNamesInGraphs(*traced.mutable_trace());

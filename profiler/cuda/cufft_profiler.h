@@ -28,7 +28,7 @@ class CufftProfiler : public Profiler {
   double context_us_ = 0;
   bool has_planned_ = false;
   std::optional<Nvml> nvml_;
-  std::optional<CounterPass> counters_;
+  CounterPass counters_;
   std::optional<HeadroomPass> headroom_;
 };
 

@@ -1,12 +1,14 @@
 #include "profiler/cuda/passes.h"
 
+#include <dlfcn.h>
+
 #include <vector>
 
 #include "core/status.h"
 #include "core/stopwatch.h"
 #include "profiler/cuda/activity_tracer.h"
-#include "profiler/cuda/cupti_status.h"
 #include "profiler/cuda/nvtx.h"
+#include "profiler/cupti_outcome.h"
 #include "workloads/cuda/runtime.h"
 
 namespace fftprof {
@@ -53,42 +55,41 @@ absl::StatusOr<std::optional<pb::Trace>> TraceCall(const GpuCall& call, int coun
                                                    pb::Measurement& measurement) {
   const NvtxRange range("tracing");
   absl::Status ran;
-  const absl::StatusOr<ActivityLog> log = TraceActivity([&] {
+  std::variant<ActivityLog, CuptiFault> outcome = TraceActivity([&] {
     if (warm_up) ran = RunInRange(call, "warm-up");
     for (int i = 0; i < count && ran.ok(); ++i) ran = RunInRange(call, call.name);
   });
   RETURN_IF_ERROR(ran);
-  absl::Status cause = log.status();
-  if (log.ok()) {
+  if (const auto* log = std::get_if<ActivityLog>(&outcome)) {
     pb::Trace trace = AttributeToRanges(*log, call.name);
     if (!trace.calls().empty()) return std::optional(std::move(trace));
-    cause = Failed("it delivered no whole call, and lost ", trace.lost_records(), " records");
+    outcome = CuptiFault{.detail = absl::StrCat("it delivered no whole call, and lost ",
+                                                trace.lost_records(), " records")};
   }
-  *measurement.mutable_trace_unavailable() = ExplainCupti(cause);
+  *measurement.mutable_trace_unavailable() = ExplainCupti(std::get<CuptiFault>(outcome));
   return std::nullopt;
 }
 
 absl::Status CounterPass::Count(const GpuCall& call, pb::Measurement& measurement) {
   const NvtxRange range("counting");
-  if (!reader_) reader_ = CounterReader::Create(device_);
-  if (reader_->ok()) {
-    absl::Status ran;
-    const auto prepare = [&] {
-      ran.Update(call.prepare());
-      ran.Update(call.enqueue());
-      ran.Update(call.prepare());
-    };
-    const absl::StatusOr<pb::Counters> counters =
-        (**reader_)->Count(prepare, [&] { ran.Update(call.enqueue()); });
+  std::optional<CuptiFault> fault = ClaimCupti();
+  if (!fault && !counter_) counter_ = RangeCounter::Create(RTLD_DEFAULT);
+  while (!fault && !(fault = counter_->fault())) {
+    counter_->StartPass();
+    absl::Status ran = call.prepare();
+    ran.Update(call.enqueue());
+    ran.Update(call.prepare());
+    counter_->OpenRange();
+    ran.Update(call.enqueue());
+    const std::optional<Counts> counts = counter_->EndPass();
     ran.Update(WaitForDevice());
+    if (!ran.ok()) counter_->Restart();
     RETURN_IF_ERROR(ran);
-    if (counters.ok()) {
-      *measurement.mutable_counters() = *counters;
-      return absl::OkStatus();
-    }
-    reader_ = counters.status();
+    if (!counts) continue;
+    *measurement.mutable_counters() = RecordOf(*counts);
+    return absl::OkStatus();
   }
-  *measurement.mutable_counters_unavailable() = ExplainCupti(reader_->status());
+  *measurement.mutable_counters_unavailable() = ExplainCupti(*fault);
   return absl::OkStatus();
 }
 

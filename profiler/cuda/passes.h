@@ -9,7 +9,7 @@
 #include <absl/status/statusor.h>
 
 #include "core/capture.pb.h"
-#include "profiler/cuda/counter_reader.h"
+#include "profiler/counters/range_counter.h"
 #include "profiler/sampler.h"
 
 namespace fftprof {
@@ -31,15 +31,12 @@ absl::StatusOr<std::optional<pb::Trace>> TraceCall(const GpuCall& call, int coun
 // Sets the range profiler up once, since that takes half a second, and stays quiet after a failure.
 class CounterPass {
  public:
-  explicit CounterPass(int device) : device_(device) {}
-
   // Counts the second of two calls. The first leaves as many dirty lines in L2 as the second will,
   // so that writes are counted in full.
   absl::Status Count(const GpuCall& call, pb::Measurement& measurement);
 
  private:
-  int device_;
-  std::optional<absl::StatusOr<std::unique_ptr<CounterReader>>> reader_;
+  std::unique_ptr<RangeCounter> counter_;
 };
 
 }  // namespace fftprof

@@ -1,6 +1,7 @@
 #include "profiler/tracer/activity.h"
 
 #include <cstdlib>
+#include <mutex>
 
 #include "profiler/tracer/channel.h"
 #include "profiler/tracer/cupti_callbacks.h"
@@ -21,6 +22,10 @@ constexpr std::array kKinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTI
 
 std::atomic<CUpti_SubscriberHandle> subscription;
 std::atomic<bool> program_wants_cupti;
+std::atomic<bool> stopping;
+std::atomic<bool> paused;
+// Keeps the flusher out of CUPTI while counters are read.
+std::mutex pause_mutex;
 
 void Release() {
   for (const CUpti_ActivityKind kind : kKinds) Cupti().disable(kind);
@@ -29,8 +34,9 @@ void Release() {
 }
 
 void FlushOrRelease(bool last) {
-  if (last && program_wants_cupti) return Release();
-  FlushRecords(last);
+  const std::lock_guard lock(pause_mutex);
+  if (last && (program_wants_cupti || stopping)) return Release();
+  if (!paused) FlushRecords(last);
 }
 
 void Report(CuptiState state, int64_t value = 0, const char* call = "") {
@@ -48,28 +54,6 @@ const char* Enable(CUptiResult& result) {
     if (result != CUPTI_SUCCESS) return "cuptiActivityEnable";
   }
   return StartFlusher(FlushOrRelease) ? nullptr : "pthread_create";
-}
-
-void StartTracing() {
-  if (program_wants_cupti) return Report(CuptiState::kHeld);
-  void* library = OpenCupti();
-  if (library == nullptr) return Report(CuptiState::kNotFound);
-  UseCupti(library);
-  uint32_t version = 0;
-  if (Cupti().get_version != nullptr) Cupti().get_version(&version);
-  if (version < kOldestApi) return Report(CuptiState::kTooOld, version);
-  CUpti_SubscriberHandle handle = nullptr;
-  CUptiResult result = Cupti().subscribe(&handle, OnCallback, nullptr);
-  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return Report(CuptiState::kHeld);
-  if (result != CUPTI_SUCCESS) return Report(CuptiState::kFailed, result, "cuptiSubscribe");
-  subscription = handle;
-  AlignClocks();
-  if (const char* failed = Enable(result)) {
-    Release();
-    return Report(CuptiState::kFailed, result, failed);
-  }
-  std::atexit(FinishFlusher);
-  Report(CuptiState::kTracing, version);
 }
 
 // CUPTI serves one client. A profiler inside the program is part of the program, so it wins.
@@ -95,6 +79,49 @@ FFTPROF_HOOK(cuptiActivityEnableContext, kYieldInContext, (void* c, int kind), (
 FFTPROF_HOOK(cuptiActivityRegisterCallbacks, kYield2, (void* a, void* b), (a, b))
 FFTPROF_HOOK(cuptiSubscribe, kYield3, (void* a, void* b, void* c), (a, b, c))
 FFTPROF_HOOK(cuptiSubscribe_v2, kYield4, (void* a, void* b, void* c, void* d), (a, b, c, d))
+
+void StartTracing() {
+  if (program_wants_cupti) return Report(CuptiState::kHeld);
+  void* library = OpenCupti();
+  if (library == nullptr) return Report(CuptiState::kNotFound);
+  UseCupti(library);
+  stopping = false;
+  uint32_t version = 0;
+  if (Cupti().get_version != nullptr) Cupti().get_version(&version);
+  if (version < kOldestApi) return Report(CuptiState::kTooOld, version);
+  CUpti_SubscriberHandle handle = nullptr;
+  CUptiResult result = Cupti().subscribe(&handle, OnCallback, nullptr);
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return Report(CuptiState::kHeld);
+  if (result != CUPTI_SUCCESS) return Report(CuptiState::kFailed, result, "cuptiSubscribe");
+  subscription = handle;
+  AlignClocks();
+  if (const char* failed = Enable(result)) {
+    Release();
+    return Report(CuptiState::kFailed, result, failed);
+  }
+  std::atexit(FinishFlusher);
+  Report(CuptiState::kTracing, version);
+}
+
+void StopTracing() {
+  stopping = true;
+  FinishFlusher();
+}
+
+bool IsTracing() { return subscription != nullptr && HasFlusher(); }
+
+void PauseTracing(bool pause) {
+  const std::lock_guard lock(pause_mutex);
+  paused = pause;
+  if (pause) FlushRecords(true);
+  for (const CUpti_ActivityKind kind : kKinds) {
+    const CUptiResult result = (pause ? Cupti().disable : Cupti().enable)(kind);
+    if (result != CUPTI_SUCCESS && !pause)
+      return Report(CuptiState::kFailed, result, "cuptiActivityEnable");
+  }
+}
+
+bool IsPaused() { return paused.load(std::memory_order_relaxed); }
 
 void FlushBeforeCudaExits() {
   static std::atomic<bool> registered;

@@ -36,11 +36,7 @@ void WithPlan(Target real, int handle, Use use) {
 class Scope {
  public:
   explicit Scope(wire::Begin begin) {
-    static std::atomic<uint64_t> last_id;
-    begin.call = ++last_id;
-    begin.thread = ThreadId();
-    CurrentCall() = {begin.call, begin.captured};
-    begin.time_ns = wire::Now();
+    OpenCallAs(begin, false);
     Send(begin);
   }
   Scope(const Scope&) = delete;
@@ -96,6 +92,14 @@ void AnnouncePlan(Target real, int handle, const wire::Geometry& geometry,
 OpenCall& CurrentCall() {
   thread_local OpenCall call;
   return call;
+}
+
+void OpenCallAs(wire::Begin& begin, bool declared) {
+  static std::atomic<uint64_t> last_id;
+  begin.call = ++last_id;
+  begin.thread = ThreadId();
+  CurrentCall() = {begin.call, begin.captured, declared};
+  begin.time_ns = wire::Now();
 }
 
 int TraceCreate(const char* function, Target real, const int* handle, RealCall call) {

@@ -9,13 +9,17 @@
 
 namespace fftprof::tracer {
 
-// The cuFFT call that a thread is in.
+// The cuFFT call or the library's range that a thread is in.
 struct OpenCall {
   uint64_t id = 0;  // 0 outside.
   bool captured = false;
+  bool declared = false;
   uint32_t last_kernel = 0;  // Its name.
 };
 OpenCall& CurrentCall();
+
+// Gives `begin` its id, its thread and its time, and makes it the current call.
+void OpenCallAs(wire::Begin& begin, bool declared);
 
 struct PlanSettings {
   void* stream = nullptr;

@@ -118,6 +118,14 @@ struct Channel {
 
 bool IsTraced() { return socket_name[0] != 0; }
 
+void SendTo(std::string_view socket) {
+  WithShared<Channel>([&](Channel& channel) {
+    socket_name = {};
+    socket.copy(socket_name.data(), socket_name.size() - 1);
+    channel.Forked();
+  });
+}
+
 uint32_t Generation() { return generation.load(std::memory_order_relaxed); }
 
 uint32_t ThreadId() {

@@ -8,10 +8,13 @@
 
 namespace fftprof::tracer {
 
-// Whether this process was started under `fftprof trace`.
+// Whether this process was started under `fftprof trace`, or was given a collector since.
 bool IsTraced();
 
-// Changes in a forked child, whose collector has heard nothing of what the parent sent. Never 0.
+// From now on, to the collector with that socket. An empty name ends the sending.
+void SendTo(std::string_view socket);
+
+// Changes when the collector has heard nothing of what was sent, as in a forked child. Never 0.
 uint32_t Generation();
 
 uint32_t ThreadId();

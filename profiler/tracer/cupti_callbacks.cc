@@ -107,9 +107,9 @@ void OnDriverCall(Role role, const CUpti_CallbackData& call) {
     Send(wire::Context{CurrentCall().id, static_cast<int64_t>(*call.correlationData), wire::Now()});
   } else if (role == Role::kGraphUpdate) {
     if (!entering) OnGraphUpdated(call);
-  } else if (CurrentCall().id != 0) {
-    if (entering) OnLaunch(role, call);
-  } else if (!entering && role >= Role::kLinearCopy) {
+  } else if (const OpenCall& open = CurrentCall(); entering) {
+    if (open.id != 0 && !IsPaused()) OnLaunch(role, call);
+  } else if (role >= Role::kLinearCopy && (open.id == 0 || open.declared)) {
     OnCopyReturned(role, call);
   }
 }

@@ -24,6 +24,9 @@ std::vector<std::string> CuptiCandidates() {
         folders.push_back(path.substr(0, path.rfind('/') + 1) + way);
     }
   }
+  // Counters need a CUPTI that is no older than the headers.
+  const std::string own = "libcupti.so." + std::to_string(CUDA_VERSION / 1000);
+  if (folders.empty()) candidates.insert(candidates.end(), {own, FFTPROF_CUPTI_FOLDER "/" + own});
   folders.emplace_back();
   folders.emplace_back(FFTPROF_CUPTI_FOLDER "/");
   for (const std::string& folder : folders) {

@@ -120,7 +120,8 @@ void AlignClocks() {
 
 void FlushRecords(bool forced) {
   AlignClocks();
-  Cupti().flush(forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+  const CUptiResult result = Cupti().flush(forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+  if (result != CUPTI_SUCCESS) Send(wire::Cupti{result, wire::CuptiState::kFlushFailed});
   buffer_bytes = std::clamp(delivered_bytes.exchange(0) / 2 / kSmallestBuffer * kSmallestBuffer,
                             kSmallestBuffer, kLargestBuffer);
   size_t dropped = 0;

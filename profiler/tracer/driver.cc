@@ -25,7 +25,7 @@ struct Driver {
 
 std::atomic<const Driver*> the_driver;
 
-// Only planning looks for it, since a lookup that fails is slow.
+// Only planning and ranges look for it, since a lookup that fails is slow.
 const Driver* FindDriver() {
   if (the_driver == nullptr) {
     if (void* library = LoadedLibrary("libcuda.so.1")) the_driver = new Driver{library};
@@ -54,6 +54,14 @@ void Describe(const Driver& driver, int32_t ordinal) {
   Send(device, name.data());
 }
 
+// By each thread, so that no thread's call can overtake the description.
+int32_t DescribeOnce(const Driver& driver, int32_t ordinal) {
+  thread_local std::pair<uint32_t, int32_t> described;
+  if (std::exchange(described, {Generation(), ordinal}) != std::pair(Generation(), ordinal))
+    Describe(driver, ordinal);
+  return ordinal;
+}
+
 wire::Memory AskMemoryAt(const void* address, bool capturing) {
   constexpr unsigned kUnregistered = 0;
   constexpr unsigned kHost = 1;
@@ -78,11 +86,26 @@ int32_t AnnounceDevice() {
   if (driver == nullptr || driver->current_device.function == nullptr ||
       driver->current_device(&ordinal) != 0)
     return -1;
-  // By each thread, so that no thread's plan can overtake the description.
-  thread_local std::pair<uint32_t, int32_t> described;
-  if (std::exchange(described, {Generation(), ordinal}) != std::pair(Generation(), ordinal))
-    Describe(*driver, ordinal);
-  return ordinal;
+  return DescribeOnce(*driver, ordinal);
+}
+
+int32_t AnnounceDeviceInUse() {
+  const int32_t current = AnnounceDevice();
+  const Driver* driver = the_driver;
+  if (current >= 0 || driver == nullptr) return current;
+  int32_t first = 0;
+  return driver->Ask("cuDeviceGet", &first, 0) ? DescribeOnce(*driver, first) : -1;
+}
+
+void* CurrentContext() {
+  void* context = nullptr;
+  if (const Driver* driver = FindDriver()) driver->Ask("cuCtxGetCurrent", &context);
+  return context;
+}
+
+bool WaitForContext() {
+  const Driver* driver = FindDriver();
+  return driver != nullptr && driver->Ask("cuCtxSynchronize");
 }
 
 int64_t FreeBytes() {

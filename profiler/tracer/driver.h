@@ -11,6 +11,14 @@ namespace fftprof::tracer {
 // The thread's current GPU, described to the collector. Negative without one.
 int32_t AnnounceDevice();
 
+// The same, but for a thread that has yet to call CUDA, the GPU that it would get.
+int32_t AnnounceDeviceInUse();
+
+void* CurrentContext();
+
+// False without a context, or if its work failed.
+bool WaitForContext();
+
 // Negative when unknown.
 int64_t FreeBytes();
 

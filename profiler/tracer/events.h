@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <ctime>
 
+#include "profiler/counters/counts.h"
+
 namespace fftprof::wire {
 
 // Names the collector's socket, in the abstract namespace.
@@ -36,6 +38,8 @@ enum class Kind : uint16_t {
   kWork,
   kCupti,
   kWorkAreaGiven,
+  kDeclared,
+  kCounted,
 };
 
 // An event is this, its struct, and then its text, if it has any.
@@ -128,6 +132,25 @@ struct Begin {
   bool multi_gpu;
 };
 
+// In place of a Begin, for one of the library's ranges. Text: the problem, a zero byte and the
+// label.
+struct Declared {
+  static constexpr Kind kKind = Kind::kDeclared;
+  Begin begin;
+  int32_t device;  // Negative when unknown.
+  bool wants_counters;
+};
+
+// Within a range during which the GPU was not traced. Text: the detail of a fault, if there was
+// one.
+struct Counted {
+  static constexpr Kind kKind = Kind::kCounted;
+  uint64_t call;
+  int64_t spent_ns;
+  Counts counts;
+  CuptiFault::Kind fault;
+};
+
 struct End {
   static constexpr Kind kKind = Kind::kEnd;
   uint64_t call;
@@ -218,10 +241,11 @@ enum class CuptiState : uint8_t {
   kTracing,
   kNotFound,
   kTooOld,
-  kHeld,     // By another profiler, from the start.
-  kYielded,  // To the program's own profiler.
-  kFailed,   // Text: the call.
-  kDropped,  // No change of state.
+  kHeld,         // By another profiler, from the start.
+  kYielded,      // To the program's own profiler.
+  kFailed,       // Text: the call.
+  kDropped,      // No change of state.
+  kFlushFailed,  // Likewise. As CUDA shuts down, nothing may be lost by it.
 };
 
 struct Cupti {

@@ -56,8 +56,10 @@ bool StartFlusher(void (*flush)(bool last)) {
   return started;
 }
 
+bool HasFlusher() { return flushing_process == getpid(); }
+
 void FinishFlusher() noexcept {
-  if (flushing_process != getpid()) return;
+  if (!HasFlusher()) return;
   sem_post(&finish_request);
   const int64_t limit_ns = wire::Now() + kLastFlushLimitNs;
   const timespec pause{0, 200'000};

@@ -6,6 +6,8 @@ namespace fftprof::tracer {
 
 bool StartFlusher(void (*flush)(bool last));
 
+bool HasFlusher();
+
 // Waits a short while for the last flush. Safe in a signal handler and after any kind of fork,
 // where it does nothing.
 void FinishFlusher() noexcept;

@@ -102,7 +102,8 @@ std::optional<Chart> TransformSharesChart(const TraceResult& trace) {
   for (const TransformResult& transform : trace.transforms) {
     if (!transform.time || bars.size() == kMostBars) continue;
     const TransformTotals& totals = transform.totals;
-    const std::string& name = transform.name();
+    const std::string& label = transform.record->declared().label();
+    const std::string& name = label.empty() ? transform.name() : label;
     bars.push_back({name.size() > kLongestLabel ? name.substr(0, kLongestLabel - 2) + "..." : name,
                     {totals.wall_us(), totals.kernel_us, totals.memcpy_us(),
                      totals.planning_us() + totals.idle_us}});

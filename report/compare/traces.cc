@@ -35,12 +35,20 @@ bool HasFinding(const TraceResult& trace, const std::string& code) {
 }
 
 TraceContender SetAgainst(const TraceResult& base, const TraceResult& other) {
+  // Labels count only for a problem that one of the traces computes in several ways.
+  std::map<std::string, bool> titles;
+  for (const TraceResult* trace : {&base, &other}) {
+    std::map<std::string, std::string> first;
+    for (const TransformResult& it : trace->transforms)
+      titles[it.name()] |= first.emplace(it.name(), it.title()).first->second != it.title();
+  }
   std::vector<std::string> order;
   std::map<std::string, std::array<std::vector<const TransformResult*>, 2>> parts;
   for (const size_t side : {0, 1}) {
     for (const TransformResult& transform : (side == 0 ? base : other).transforms) {
-      if (!parts.contains(transform.name())) order.push_back(transform.name());
-      parts[transform.name()][side].push_back(&transform);
+      const std::string key = titles[transform.name()] ? transform.title() : transform.name();
+      if (!parts.contains(key)) order.push_back(key);
+      parts[key][side].push_back(&transform);
     }
   }
   TraceContender contender{&other};

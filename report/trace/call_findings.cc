@@ -4,6 +4,7 @@
 #include <set>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include "core/names.h"
@@ -107,7 +108,7 @@ MaybeFinding LoopOfSmallCalls(const TransformResult& transform) {
           independent ? ", on different data" : "", ". Each has ",
           FormatTime(transform.time->kernel_us), " of kernels, and leaves the GPU idle for ",
           FormatTime(totals.idle_us / transform.calls()), "."),
-      .remedy = independent
+      .remedy = independent && !transform.is_declared()
                     ? "Pass the whole array in one call, or plan the batch with cufftPlanMany."
                     : "If the calls are independent, make them one batch. If not, capture "
                       "the loop in a CUDA graph, and wait for the GPU less often.",
@@ -217,11 +218,31 @@ MaybeFinding NeighbourKernels(const TransformResult& transform) {
                  .time_us = time_us};
 }
 
-// One of `run`'s findings about the kernels.
+MaybeFinding ExtraPasses(const TransformResult& transform) {
+  const ProblemResult* model = transform.traffic_model();
+  if (model == nullptr || !model->declared || model->traffic.source != ByteSource::kCounters ||
+      model->traffic.in_cache || model->resident_verdict.bound != Bound::kMemoryBandwidth)
+    return std::nullopt;
+  const double passes = *model->traffic.passes;
+  const int needed = std::max(1, ExpectedPasses(model->problem, transform.gpu->gpu()));
+  if (passes < threshold::kExtraPasses * needed) return std::nullopt;
+  return Finding{
+      .code = "extra_passes",
+      .evidence = absl::StrFormat("The kernels make %.1f passes over the data, where %d should do.",
+                                  passes, needed),
+      .remedy =
+          "Do more stages in each kernel, in registers and shared memory, and read and write "
+          "neighbouring elements together.",
+      .time_us = transform.totals.kernel_us * (1 - needed / passes),
+      .modelled = true};
+}
+
+// One of `run`'s findings about cuFFT's kernels.
 template <MaybeFinding (*Find)(const ProblemResult&)>
 MaybeFinding OverAllCalls(const TransformResult& transform) {
   const ProblemResult* model = transform.traffic_model();
-  MaybeFinding finding = model == nullptr || IsCrowded(transform) ? std::nullopt : Find(*model);
+  MaybeFinding finding =
+      model == nullptr || model->declared || IsCrowded(transform) ? std::nullopt : Find(*model);
   if (finding) *finding->time_us *= transform.calls();
   return finding;
 }
@@ -249,7 +270,7 @@ std::vector<Finding> CallFindings(const TransformResult& transform) {
   std::vector<Finding> findings;
   for (const auto find : std::initializer_list<MaybeFinding (*)(const TransformResult&)>{
            FailedCall, ManagedMemory, LoopOfSmallCalls, PageableTransfers, RemainingTransfers,
-           NeighbourKernels, AwkwardLength, &OverAllCalls<StridedLayout>,
+           NeighbourKernels, ExtraPasses, AwkwardLength, &OverAllCalls<StridedLayout>,
            &OverAllCalls<SlowPrecision>, LargeWorkArea}) {
     if (MaybeFinding finding = find(transform)) findings.push_back(*std::move(finding));
   }

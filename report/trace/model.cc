@@ -21,7 +21,9 @@ std::optional<std::string> WhyNoRoofs(const TransformResult& transform) {
   if (record.host_memory_calls() > 0) return "its buffers are in host memory";
   if (record.multi_gpu()) return "its plan spans several GPUs";
   if (record.has_callbacks()) return "its callbacks move bytes that cannot be modelled";
-  if (!transform.problem) return "fftprof cannot model its layout";
+  if (!transform.problem)
+    return record.has_declared() ? "its problem is not understood"
+                                 : "fftprof cannot model its layout";
   if (!record.has_gpu()) return "its GPU is not known";
   return std::nullopt;
 }
@@ -77,11 +79,12 @@ std::optional<std::vector<KernelResult>> KernelsOfACall(const pb::Program& progr
     pb::Kernel& kernel = *storage.add_kernels() = work.kernel();
     if (work.has_name()) kernel.set_name(program.names(static_cast<int>(work.name())));
     if (!MaySpill(kernel)) kernel.clear_local_memory_total_bytes();
-    kernels.insert(kernels.end(), static_cast<size_t>(repeats),
-                   {.record = &kernel,
-                    .time_us = transform.time->kernel_us * static_cast<double>(work.time_ns()) /
-                               work_ns / repeats,
-                    .algorithm = AlgorithmOf(kernel.name())});
+    kernels.insert(
+        kernels.end(), static_cast<size_t>(repeats),
+        {.record = &kernel,
+         .time_us =
+             transform.time->kernel_us * static_cast<double>(work.time_ns()) / work_ns / repeats,
+         .algorithm = record.has_declared() ? Algorithm::kOther : AlgorithmOf(kernel.name())});
   }
   if (kernels.empty() || std::ssize(kernels) != std::llround(transform.kernels))
     return std::nullopt;
@@ -126,7 +129,11 @@ void AddModel(const pb::Program& program, TransformResult& transform) {
   if (!model.kernels)
     model.kernels =
         KernelsOfACall(program, transform, WithoutPositions(*transform.record), storage);
-  if (model.kernels) model.chunks = ChunksOf(*transform.record, *model.kernels);
+  model.declared = transform.is_declared();
+  if (model.kernels && !model.declared) model.chunks = ChunksOf(*transform.record, *model.kernels);
+  if (const pb::Declaration& declared = transform.record->declared();
+      declared.has_counters() && !declared.has_host_copies())
+    *measurement.mutable_counters() = declared.counters();
   AddTraffic(model);
 }
 

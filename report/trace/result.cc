@@ -20,7 +20,7 @@ std::optional<double> TransformResult::host_us() const {
 }
 
 bool TraceResult::is_whole() const {
-  return static_cast<double>(timed_calls) >=
+  return static_cast<double>(timed_calls + paused_calls) >=
          threshold::kNearlyAllTimed * static_cast<double>(calls);
 }
 

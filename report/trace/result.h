@@ -96,9 +96,10 @@ struct TraceResult {
 
   int64_t calls = 0;
   int64_t timed_calls = 0;
+  int64_t paused_calls = 0;  // Counted instead of timed.
   int64_t plans = 0;
   int64_t unattributed_records = 0;  // Kernels of no call that are FFTs by their names.
-  double run_us = 0;
+  double run_us = 0;                 // Without the reading of counters.
   double fft_us = 0;           // On the run's clock, so work on several GPUs at once counts once.
   double wall_us = 0;          // Of all transforms together.
   double chores_us = 0;        // Of a neighbour_kernels finding, on the run's clock.

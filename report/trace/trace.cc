@@ -50,7 +50,7 @@ std::vector<TraceFinding> GroupCallFindings(const TraceResult& trace) {
     }
     if (trace.transforms.size() == 1) continue;
     group.finding.evidence = absl::StrCat(
-        cases[0].second->name(),
+        cases[0].second->title(),
         cases.size() > 1 ? absl::StrCat(", and ", cases.size() - 1, " more like it") : "", ": ",
         group.finding.evidence);
   }
@@ -90,15 +90,17 @@ void AddUp(int64_t amount, int64_t& sum) { sum = SaturatedSum(sum, amount); }
 
 TraceResult AnalyzeTrace(const Capture& capture) {
   const pb::Program& program = *capture.program;
-  TraceResult trace{.capture = &capture,
-                    .program = &program,
-                    .run_us = Microseconds(std::max<int64_t>(1, program.duration_ns()))};
+  TraceResult trace{
+      .capture = &capture,
+      .program = &program,
+      .run_us = Microseconds(std::max<int64_t>(1, program.duration_ns() - program.counting_ns()))};
   trace.fft_us = std::min(trace.run_us, Microseconds(program.fft_ns()));
   for (const pb::Transform& record : program.transforms()) {
     const TransformResult& transform =
         trace.transforms.emplace_back(AnalyzeTransform(program, record));
     AddUp(record.calls(), trace.calls);
     AddUp(record.timed_calls(), trace.timed_calls);
+    AddUp(record.declared().paused_calls(), trace.paused_calls);
     AddUp(transform.plans, trace.plans);
     trace.wall_us += transform.totals.wall_us();
     if (const double pause_us = Microseconds(record.pause_ns());

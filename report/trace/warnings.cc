@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "core/names.h"
+#include "core/spelling.h"
 #include "core/text.h"
 #include "report/warnings.h"
 
@@ -38,8 +39,8 @@ std::string DescribeBlindness(const pb::Blindness& blindness, const pb::Program&
       cause = absl::StrCat("CUPTI failed",
                            blindness.has_detail() ? " (" + blindness.detail() + ")" : "");
       remedy =
-          " If the driver is older than CUPTI, set FFTPROF_CUPTI to the path of an older "
-          "libcupti.so.";
+          " Check that nvidia-smi works. If the driver is older than CUPTI, set FFTPROF_CUPTI to "
+          "the path of an older libcupti.so.";
       break;
   }
   return absl::StrCat(
@@ -63,16 +64,16 @@ void AddLosses(const TraceResult& trace, std::vector<std::string>& warnings) {
         "Lost: ", FormatCount(program.lost_events(), "event"),
         " that fftprof did not read in time, so counts are too low. Give it a CPU of its own."));
   }
-  if (trace.timed_calls > 0 && trace.timed_calls < trace.calls) {
+  if (trace.timed_calls > 0 && trace.timed_calls + trace.paused_calls < trace.calls) {
     warnings.push_back(
         absl::StrCat("The GPU was seen for ", trace.timed_calls, " of ", trace.calls,
                      " calls. A transform's time is scaled up from those of its calls that were."));
   }
   if (trace.unattributed_records > 0) {
-    warnings.push_back(
-        absl::StrCat("Unattributed: ", FormatCount(trace.unattributed_records, "kernel"),
-                     " with an FFT's name and no cuFFT call, as from static cuFFT, cuFFTDx or "
-                     "VkFFT. They count as other work."));
+    warnings.push_back(absl::StrCat(
+        "Unattributed: ", FormatCount(trace.unattributed_records, "kernel"),
+        " with an FFT's name and no cuFFT call, as from static cuFFT, cuFFTDx or "
+        "VkFFT. They count as other work, unless a range of fftprof's library declares them."));
   }
   if (program.unreached_processes() > 0) {
     warnings.push_back(absl::StrCat(
@@ -86,6 +87,21 @@ void AddLosses(const TraceResult& trace, std::vector<std::string>& warnings) {
   }
 }
 
+void AddDeclared(const TransformResult& transform, std::vector<std::string>& warnings) {
+  const pb::Declaration& declared = transform.record->declared();
+  if (!transform.problem) {
+    warnings.push_back(absl::StrCat("A range's problem is not understood: ",
+                                    ParseProblem(transform.name()).status().message(), "."));
+  }
+  if (declared.has_counters_unavailable())
+    warnings.push_back(NoCountersWarning(declared.counters_unavailable()));
+  if (declared.has_counters() && declared.has_host_copies()) {
+    warnings.push_back(absl::StrCat("The bytes of ", transform.title(),
+                                    " are modelled, since its counters include copies to or "
+                                    "from the host. Put those outside the range."));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> WarningsAbout(const TraceResult& trace) {
@@ -94,6 +110,9 @@ std::vector<std::string> WarningsAbout(const TraceResult& trace) {
   for (const pb::Blindness& blindness : program.blindness())
     warnings.push_back(DescribeBlindness(blindness, program));
   AddLosses(trace, warnings);
+  for (const TransformResult& transform : trace.transforms) {
+    if (transform.is_declared()) AddDeclared(transform, warnings);
+  }
   for (const pb::TracedGpu& gpu : program.gpus()) {
     if (gpu.has_roofs_unavailable()) {
       warnings.push_back(absl::StrCat("There are no roofs for ", gpu.gpu().name(), ": ",

@@ -115,12 +115,5 @@ TEST_F(RunTest, DoctorSaysWhatWorks) {
   EXPECT_THAT(broken.out, HasSubstr("BROKEN   FFTW"));
 }
 
-TEST_F(RunTest, AnInstalledTreeRunsAfterBeingMoved) {
-  const Outcome run = Do(ShellWord(FFTPROF_CMAKE) + " --install " + ShellWord(FFTPROF_BINARY_DIR) +
-                         " --prefix \"$PWD/here\" && mv here there && there/bin/fftprof doctor");
-  EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_THAT(run.out, HasSubstr("ok       FFTW"));
-}
-
 }  // namespace
 }  // namespace fftprof

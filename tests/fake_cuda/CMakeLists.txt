@@ -7,6 +7,9 @@ target_link_libraries(fake_driver PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 add_library(fake_cupti SHARED cupti.cc)
+if(FFTPROF_HAVE_RANGE_PROFILER)
+  target_sources(fake_cupti PRIVATE range_profiler.cc)
+endif()
 target_link_libraries(fake_cupti PRIVATE fake_driver)
 set_target_properties(fake_cupti PROPERTIES OUTPUT_NAME cupti SOVERSION 13)
 
@@ -31,3 +34,8 @@ add_executable(traced_program traced_program.cc)
 target_link_libraries(traced_program PRIVATE
   fake_cufft_12 fake_cupti fake_driver Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(traced_program fake_cufft_10 fake_plugin fake_wrapper)
+
+add_executable(recorded_program recorded_program.cc)
+# Only the library calls CUPTI.
+target_link_options(recorded_program PRIVATE LINKER:--no-as-needed)
+target_link_libraries(recorded_program PRIVATE library fake_cupti fake_driver Threads::Threads)

@@ -37,6 +37,7 @@ CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* id) {
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc callback,
                            void* /*user*/) {
+  if (fake::Fails(__func__)) return CUPTI_ERROR_UNKNOWN;
   if (TheTool().callback != nullptr || std::getenv("FAKE_CUPTI_HELD") != nullptr)
     return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   TheTool().callback = callback;
@@ -50,6 +51,7 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*handle*/) {
 
 CUptiResult cuptiEnableCallback(uint32_t /*on*/, CUpti_SubscriberHandle /*handle*/,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  if (fake::Fails(__func__)) return CUPTI_ERROR_UNKNOWN;
   TheTool().enabled.emplace(domain, id);
   return CUPTI_SUCCESS;
 }
@@ -64,15 +66,19 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, uint32_t id, c
 
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
                                            CUpti_BuffersCallbackCompleteFunc complete) {
+  if (fake::Fails(__func__)) return CUPTI_ERROR_UNKNOWN;
   request_buffer = request;
   return Answer(&complete_buffer, complete);
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind /*kind*/) {
-  return Answer(&TheTool().recording, true);
+  if (fake::Fails(__func__)) return CUPTI_ERROR_UNKNOWN;
+  TheTool().recording = true;
+  return CUPTI_SUCCESS;
 }
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind /*kind*/) {
-  return Answer(&TheTool().recording, false);
+  TheTool().recording = false;
+  return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, uint32_t /*stream*/,
@@ -81,6 +87,7 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, uint32_t /*
 }
 
 CUptiResult cuptiActivityFlushAll(uint32_t /*flag*/) {
+  if (fake::Fails(__func__)) return CUPTI_ERROR_UNKNOWN;
   std::deque<Record> records;
   {
     const std::lock_guard lock(TheTool().mutex);

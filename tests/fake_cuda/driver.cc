@@ -82,6 +82,11 @@ uint64_t Timestamp() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
+bool Fails(const char* function) {
+  const char* failing = std::getenv("FAKE_CUPTI_FAILS");
+  return failing != nullptr && std::strcmp(failing, function) == 0;
+}
+
 void Initialize() {
   static std::once_flag once;
   std::call_once(once, [] {
@@ -144,6 +149,16 @@ void Replay(uint32_t graph) {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuCtxGetDevice(CUdevice* device) {
   *device = fake::current_device;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  *context = fake::Buffer<CUctx_st>(fake::current_device);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize() {
+  if (fake::capturing) std::abort();
   return CUDA_SUCCESS;
 }
 

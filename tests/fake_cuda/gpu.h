@@ -2,6 +2,7 @@
 // moves no data.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <mutex>
@@ -42,10 +43,12 @@ struct Tool {
   std::mutex mutex;
   CUpti_CallbackFunc callback = nullptr;
   std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> enabled;
-  bool recording = false;
+  std::atomic<bool> recording = false;
   std::deque<Record> records;
 };
 Tool& TheTool();
 uint64_t Timestamp();
+// Whether $FAKE_CUPTI_FAILS names the function.
+bool Fails(const char* function);
 
 }  // namespace fake

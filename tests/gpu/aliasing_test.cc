@@ -29,7 +29,7 @@ TEST(GpuTest, AliasingKeepsTheDataOutOfDramWithThisL2AndWithASmallOne) {
   const Problem problem = P("c2c-f32-1048576-b64");
   CufftWorkload workload = Must(CufftWorkload::Allocate(problem, Must(CufftPlan::Create(problem))));
   Must(workload.Reset());
-  CounterPass counters(0);
+  CounterPass counters;
   const std::optional<double> ordinary =
       CountDram(counters, {"resident", WaitForDevice, [&] { return workload.Enqueue(); }});
   if (!ordinary) GTEST_SKIP() << "needs counters";

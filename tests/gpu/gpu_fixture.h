@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/status.h"
+#include "core/text.h"
 #include "profiler/backend_link.h"
 #include "tests/support/checks.h"
 
@@ -18,6 +19,16 @@ class GpuFixture : public testing::Test {
       GTEST_SKIP() << "needs a GPU: " << device.status().message();
     }
     gpu_ = Must(device).gpu();
+  }
+
+  // Returns the wait status, and leaves the streams in `out` and `err`. Programs are found from
+  // this one, in $check, so that an installed tree can be tested.
+  static int RunInTree(const Scratch& folder, const std::string& command) {
+    const std::string here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    return std::system(
+        absl::StrCat("cd ", ShellWord(folder.root().string()), "; check=", ShellWord(here),
+                     "; PATH=$check:$check/../bin:$PATH exec ", command, " >out 2>err")
+            .c_str());
   }
 
   pb::Gpu gpu_;

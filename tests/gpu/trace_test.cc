@@ -20,15 +20,10 @@ using testing::UnorderedElementsAre;
 
 class GpuTraceTest : public GpuFixture {
  protected:
-  // The programs are found from this one, so that an installed tree can be tested.
   const TraceResult& Trace(const std::string& command, const std::string& launcher = "") {
-    const std::filesystem::path here =
-        std::filesystem::read_symlink("/proc/self/exe").parent_path();
-    status_ = std::system(absl::StrCat("cd ", ShellWord(folder_.root().string()),
-                                       "; PATH=", ShellWord(here.string()), ":$PATH exec ",
-                                       launcher, " ", ShellWord((here / "../bin/fftprof").string()),
-                                       " trace -o t.fftprof -- ", command, " >out 2>err")
-                              .c_str());
+    std::filesystem::remove(folder_ / "t.fftprof");
+    status_ =
+        RunInTree(folder_, absl::StrCat(launcher, " fftprof trace -o t.fftprof -- ", command));
     analysis_.emplace(std::vector{Must(ReadCapture(folder_ / "t.fftprof"))});
     return analysis_->traces().at(0);
   }

@@ -1,35 +1,67 @@
-#include "profiler/cuda/metric_set.h"
+// Against the real CUPTI, whose host side needs no GPU.
+#include "profiler/counters/metric_set.h"
 
+#include <set>
+
+#include <cupti_version.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "profiler/cuda/cupti_status.h"
-#include "tests/support/checks.h"
+#include "profiler/counters/range_counter.h"
+#include "profiler/cupti_outcome.h"
 
 namespace fftprof {
 namespace {
 
-using testing::Contains;
 using testing::HasSubstr;
-using testing::StartsWith;
+using testing::IsSupersetOf;
 
-TEST(Metrics, EachGenerationCountsDramBytes) {
-  for (const char* chip : {"TU102", "GA100", "GA102", "AD102", "GH100"}) {
-    const MetricSet set = Must(MetricSet::ForChip(chip, {}));
-    EXPECT_THAT(set.names(), Contains(StartsWith("dram__bytes")).Times(2)) << chip;
-    EXPECT_GE(set.names().size(), 6) << chip;
+std::vector<std::string> AllChips() {
+  FFTPROF_CUPTI_PARAMS(params, CUpti_Profiler_Host_GetSupportedChips_Params);
+  EXPECT_EQ(cuptiProfilerHostGetSupportedChips(&params), CUPTI_SUCCESS);
+  return {params.ppChipNames, params.ppChipNames + params.numChips};
+}
+
+TEST(Metrics, EveryChipFromTuringToBlackwellHasThem) {
+  std::set<std::string> counted;
+  for (const std::string& chip : AllChips()) {
+    if (chip.starts_with("GV")) continue;
+    CuptiCalls calls(RTLD_DEFAULT);
+    MetricSet set(calls, chip.c_str(), {});
+    // Tegra and its kin share the host's memory.
+    if (chip.ends_with('B') && calls.fault()) {
+      EXPECT_THAT(calls.fault()->detail, HasSubstr("has no DRAM counters"));
+      continue;
+    }
+    ASSERT_FALSE(calls.fault()) << chip << ": " << calls.fault()->detail;
+    EXPECT_EQ(set.names().size(), 7) << chip;
+    EXPECT_LE(set.Passes(), chip == "GH100" ? 1 : 2) << chip;
+    counted.insert(chip);
+  }
+  EXPECT_THAT(counted, IsSupersetOf({"TU102", "TU104", "TU116", "GA100", "GA102", "GA107", "AD102",
+                                     "AD107", "GH100"}));
+  if (CUPTI_API_VERSION >= 26) {
+    EXPECT_THAT(counted, IsSupersetOf({"GB100", "GB202", "GB203"}));
   }
 }
 
-TEST(Metrics, FitOnePassOnHopper) {
-  EXPECT_EQ(Must(Must(MetricSet::ForChip("GH100", {})).Passes()), 1);
+TEST(Metrics, AnUnknownChipIsAFault) {
+  CuptiCalls calls(RTLD_DEFAULT);
+  const MetricSet set(calls, "XY999", {});
+  EXPECT_THAT(calls.fault().value().detail, HasSubstr("cuptiProfilerHostInitialize gave CUPTI_"));
 }
 
-TEST(Metrics, AnUnknownChipIsAnError) { EXPECT_FALSE(MetricSet::ForChip("XY999", {}).ok()); }
+TEST(Refusals, ACuptiWithoutTheRangeProfilerIsOne) {
+  const auto counter = RangeCounter::Create(dlopen("libm.so.6", RTLD_NOW));
+  counter->StartPass();
+  counter->OpenRange();
+  EXPECT_FALSE(counter->EndPass());
+  EXPECT_THAT(ExplainCupti(counter->fault().value()).remedy(), HasSubstr("CUDA 12.6.2 or later"));
+}
 
 TEST(Refusals, ComeWithTheirRemedies) {
   const auto remedy = [](CUptiResult result) {
-    return ExplainCupti(CuptiStatus(result, "call")).remedy();
+    return ExplainCupti(FaultOf(RTLD_DEFAULT, result, "call")).remedy();
   };
   EXPECT_THAT(remedy(CUPTI_ERROR_INSUFFICIENT_PRIVILEGES),
               HasSubstr("NVreg_RestrictProfilingToAdminUsers"));

@@ -38,6 +38,9 @@ std::string DescribeEnding(const pb::Program& program) {
   if (program.has_signal())
     return absl::StrCat("until signal ", program.signal(), " (", strsignal(program.signal()),
                         ") ended it");
+  if (program.recording() == pb::Program::RECORDING_FINISHED) return "while it was recorded";
+  if (program.recording() == pb::Program::RECORDING_ABANDONED)
+    return "and ended before its recording was finished";
   if (!program.has_exit_status()) return "up to the last checkpoint";
   return absl::StrCat("and exited with status ", program.exit_status());
 }
@@ -62,15 +65,18 @@ std::string DescribeGain(const TraceResult& trace) {
 std::string DescribeFftShare(const TraceResult& trace) {
   const std::string counts = absl::StrCat(FormatCount(trace.calls, "call"), " of ",
                                           FormatCount(std::ssize(trace.transforms), "transform"),
-                                          ", with ", FormatCount(trace.plans, "plan"), ".");
+                                          When(trace.plans > 0 || !trace.program->has_recording(),
+                                               ", with " + FormatCount(trace.plans, "plan")),
+                                          ".");
   if (!trace.is_whole()) return counts + " Their share of the run is unknown.";
-  const double span_us = Microseconds(trace.program->fft_span_ns());
+  const double span_us = Microseconds(trace.program->fft_span_ns() - trace.program->counting_ns());
   return absl::StrCat(
       counts, " FFT work takes ", FormatTime(trace.fft_us), ", which is ",
       FormatPercent(trace.fft_share()), " of the run",
       When(trace.calls > 1 && span_us > 0 && span_us < 0.8 * trace.run_us,
            absl::StrCat(" and ", FormatPercent(trace.fft_us / std::max(span_us, 1.0)),
-                        " of the time from the first plan to the last call")),
+                        " of the time from the first ", trace.plans > 0 ? "plan" : "call",
+                        " to the last call")),
       ".", DescribeGain(trace));
 }
 
@@ -85,6 +91,9 @@ std::string DescribeRest(const TraceResult& trace) {
                 "Other work on the GPU takes ", FormatTime(other_us),
                 one_leads ? " (most of all " + ShortNameOf(trace, program.other_kernels(0)) + ")."
                           : ".")),
+       When(program.counting_ns() > 0,
+            absl::StrCat("Reading counters took ", FormatTime(Microseconds(program.counting_ns())),
+                         " more.")),
        When(program.context_ns() > 0,
             "Starting CUDA takes " + FormatTime(Microseconds(program.context_ns())) + ".")},
       " ");
@@ -109,6 +118,8 @@ std::string DescribeCalls(const TransformResult& transform) {
       {absl::StrCat(record.calls(),
                     When(record.replayed_calls() > 0,
                          absl::StrCat(", ", record.replayed_calls(), " of them graph replays"))),
+       When(record.declared().paused_calls() > 0,
+            absl::StrCat(record.declared().paused_calls(), " counted and not timed")),
        When(record.captured_calls() > 0 && record.replayed_calls() == 0,
             absl::StrCat(record.captured_calls(), " more captured into a graph")),
        JoinParts(
@@ -185,9 +196,14 @@ std::string DescribeTracedBytes(const TransformResult& transform) {
   const Traffic& traffic = model->traffic;
   return absl::StrCat(
       model->roofs == nullptr
-          ? FormatBytes(traffic.level_bytes) + " (modelled)"
+          ? FormatBytes(traffic.level_bytes) +
+                When(traffic.source == ByteSource::kModel || traffic.in_cache, " (modelled)")
           : DescribeMovement(*model, traffic.level_bytes, transform.time->kernel_us),
-      When(!traffic.in_cache, absl::StrFormat("; %.1f passes", traffic.passes.value_or(0))));
+      When(!traffic.in_cache,
+           absl::StrFormat("; %s%.1f passes", When(traffic.is_lower_bound(), "at least "),
+                           traffic.passes.value_or(0))),
+      When(traffic.source == ByteSource::kCounters,
+           traffic.in_cache ? "; counters show that the data stays in L2" : ", counted"));
 }
 
 std::string DescribeNeighbours(const TransformResult& transform) {
@@ -224,14 +240,15 @@ std::string TitleOf(const TraceResult& trace) {
   const pb::Rank& rank = trace.capture->run.rank();
   std::set<std::string> devices;
   for (const pb::TracedGpu& gpu : trace.program->gpus()) devices.insert(gpu.gpu().name());
-  return absl::StrCat("Trace of ", command.empty() ? "a program" : Shortened(command, 60),
+  return absl::StrCat(trace.program->has_recording() ? "Recording of " : "Trace of ",
+                      command.empty() ? "a program" : Shortened(command, 60),
                       When(!devices.empty(), " on "), absl::StrJoin(devices, " and "),
                       When(rank.count() > 1, absl::StrCat(", rank ", rank.index())));
 }
 
 std::string LabelOf(const TraceResult& trace, const TransformResult& transform) {
-  return transform.name() + When(trace.program->gpus_size() > 1 && transform.record->has_gpu(),
-                                 absl::StrCat(" on GPU ", transform.record->gpu()));
+  return transform.title() + When(trace.program->gpus_size() > 1 && transform.record->has_gpu(),
+                                  absl::StrCat(" on GPU ", transform.record->gpu()));
 }
 
 std::vector<Fact> SummaryOf(const TraceResult& trace) {
@@ -241,13 +258,16 @@ std::vector<Fact> SummaryOf(const TraceResult& trace) {
        absl::StrCat("It ran for ", FormatTime(trace.run_us), " ", DescribeEnding(program), ".",
                     When(program.processes() > 1,
                          absl::StrCat(" ", program.processes(), " processes used CUDA.")))}};
-  if (trace.transforms.empty()) {
+  if (trace.transforms.empty() && program.has_recording()) {
+    facts.push_back({"FFT", "No range was opened."});
+  } else if (trace.transforms.empty()) {
     facts.push_back(
         {"FFT",
          absl::StrCat(
              "No cuFFT call was seen", When(program.processes() == 0, ", nor any use of CUDA"),
              ". fftprof cannot see cuFFT that is linked statically, cuFFTDx, VkFFT, FFTs on the "
-             "CPU, or a process on another node or with a cleared environment.")});
+             "CPU, or a process on another node or with a cleared environment. Ranges of its "
+             "library can declare the first three.")});
   } else {
     facts.push_back({"FFT", DescribeFftShare(trace)});
   }
@@ -271,7 +291,7 @@ std::vector<Fact> FactsOf(const TraceResult& trace, const TransformResult& trans
   const pb::Transform& record = *transform.record;
   std::vector<Fact> facts = {
       {"Calls", DescribeCalls(transform)},
-      {"Plans", DescribePlans(transform)},
+      {"Plans", When(!transform.is_declared(), DescribePlans(transform))},
       {"Time", When(transform.time.has_value(), DescribeTotals(transform))},
       {"Kernels", When(transform.time.has_value(), DescribeKernels(trace, transform))},
       {"Bytes", DescribeTracedBytes(transform)},

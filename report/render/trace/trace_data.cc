@@ -81,6 +81,9 @@ Json TransformJson(const TraceResult& trace, const TransformResult& transform) {
   Json json = {{"problem", transform.name()}, {"scenario", kTraced}};
   PutIf(json, "device", record.has_gpu(), transform.device());
   FFTPROF_COPY(json, record, gpu);
+  json["declared"] = transform.is_declared();
+  FFTPROF_COPY(json, record.declared(), label);
+  FFTPROF_COPY(json, record.declared(), paused_calls);
   json.update({{"calls", record.calls()},
                {"replayed_calls", record.replayed_calls()},
                {"timed_calls", record.timed_calls()},
@@ -123,7 +126,8 @@ Json TracedGpuJson(const pb::TracedGpu& gpu) {
 CsvWriter::Row TracedRow(const TraceResult& trace, const TransformResult& transform) {
   const pb::Transform& record = *transform.record;
   CsvWriter::Row row = {{"device", CsvText(transform.device())},
-                        {"backend", Name(pb::BACKEND_CUFFT)},
+                        {"backend", transform.is_declared() ? "declared" : Name(pb::BACKEND_CUFFT)},
+                        {"label", CsvText(record.declared().label())},
                         {"problem", CsvText(transform.name())},
                         {"scenario", kTraced},
                         {"calls", absl::StrCat(record.calls())},
@@ -161,7 +165,9 @@ std::string TraceJson(const TraceResult& trace, size_t depth) {
       {"command", std::vector<std::string>(program.command().begin(), program.command().end())}};
   FFTPROF_COPY(json, program, exit_status);
   FFTPROF_COPY(json, program, signal);
+  json["recorded"] = program.has_recording();
   json["run_us"] = trace.run_us;
+  PutIf(json, "counting_us", program.has_counting_ns(), Microseconds(program.counting_ns()));
   PutIf(json, "fft_us", trace.is_whole(), trace.fft_us);
   PutIf(json, "fft_share", trace.is_whole(), trace.fft_share());
   Put(json, "most_gain", trace.most_gain());

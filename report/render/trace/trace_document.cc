@@ -52,7 +52,7 @@ std::optional<Chart> TraceRoofline(const TraceResult& trace) {
   if (device.results.empty()) return std::nullopt;
   device.families = MakeFamilies(device.results);
   std::optional<Chart> chart = RooflineChart(device);
-  if (chart) chart->caption += " Points are of the kernels alone, with modelled bytes.";
+  if (chart) chart->caption += " Points are of the kernels alone.";
   return chart;
 }
 
@@ -63,7 +63,8 @@ Table TransformsTable(const TraceResult& trace, size_t first_detail, bool narrow
   Table table{.caption = narrow ? ""
                                 : "Set-up is the first plan, and recurring all else of all calls. "
                                   "Kernel, copy, idle and host times are the mean of a call. "
-                                  "Passes and shares of the roof rest on modelled bytes.",
+                                  "Passes and shares of the roof rest on modelled bytes, unless a "
+                                  "transform's own section says that they were counted.",
               .interactive = !narrow && rows.size() > kMostNarrowTransforms};
   if (narrow && rows.size() > kMostNarrowTransforms) {
     table.caption =
@@ -83,7 +84,7 @@ Table TransformsTable(const TraceResult& trace, size_t first_detail, bool narrow
   std::vector<TableColumn<TransformResult>> columns = {
       {"transform", 'l', name},
       {"calls", 'r', [](auto& it) { return CountCell(it.record->calls()); }},
-      {"plans", 'r', [](auto& it) { return CountCell(it.plans); }},
+      {"plans", 'r', [](auto& it) { return it.is_declared() ? Cell{} : CountCell(it.plans); }},
       {"set-up", 'r', [&](auto& it) { return unless_zero(it.totals.setup_us); }},
       {"recurring", 'r', IfTimed([](auto& it) { return TimeCell(it.totals.recurring_us()); })},
       {narrow ? "kernels/call" : "kernels", 'r',
@@ -133,7 +134,7 @@ void AddTrace(const TraceResult& trace, const std::string& suffix, Document& doc
   transforms.Add(TransformsTable(trace, document.details.size(), false));
   document.Add(std::move(transforms));
   Section others{"Other kernels" + suffix};
-  others.Add(WorkTable(trace, {.caption = "The longest of those that no cuFFT call launched."},
+  others.Add(WorkTable(trace, {.caption = "The longest of those that no transform launched."},
                        trace.program->other_kernels()));
   document.Add(std::move(others));
   for (size_t i = 0; i < std::min(trace.transforms.size(), kMostDetailedTransforms); ++i) {
@@ -156,7 +157,8 @@ Section TraceMethodSection() {
         "It adds a few microseconds to each call on the host, which show as idle time "
         "in a loop of small calls, and it can slow kernels by a tenth."},
        {"Bytes",
-        "Modelled: each kernel reads and writes the data once. Roofs are the most that "
+        "Modelled: each of cuFFT's kernels reads and writes the data once. A declared transform is "
+        "taken to make one pass at least, unless its bytes were counted. Roofs are the most that "
         "this GPU reached in plain copies, and are never measured while the program runs."},
        {"Neighbours",
         "Kernels that regularly run next to a call. Only their names tell a shift, "

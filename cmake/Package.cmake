@@ -1,0 +1,28 @@
+# Documents, and what `cpack` makes: a tarball, and a .deb where dpkg is.
+set(documents share/doc/fftprof)
+install(FILES README.md LICENSE COPYING DESTINATION ${documents})
+install(DIRECTORY docs DESTINATION ${documents})
+install(DIRECTORY examples/own_kernel DESTINATION ${documents}/examples)
+# The notices of what is linked statically, where the system has them.
+foreach(package libabsl-dev libcli11-dev libfftw3-dev libprotobuf-dev nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright
+    DESTINATION ${documents}/third-party RENAME ${package} OPTIONAL)
+endforeach()
+
+set(flavour cpu)
+if(FFTPROF_HAVE_CUDA)
+  set(flavour cuda${CUDAToolkit_VERSION_MAJOR})
+endif()
+set(CPACK_PACKAGE_FILE_NAME fftprof-${PROJECT_VERSION}-${flavour}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The fftprof authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Tells what bounds a GPU FFT, and what to change")
+set(CPACK_PACKAGE_DESCRIPTION "Profiles cuFFT and FFTW against the measured roofs of a device.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS AND NOT DEFINED ENV{CONDA_PREFIX})
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

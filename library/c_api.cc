@@ -1,0 +1,146 @@
+#include "fftprof/c_api.h"
+
+#include <unistd.h>
+
+#include <memory>
+#include <mutex>
+
+#include "library/recorder_link.h"
+#include "profiler/tracer/activity.h"
+#include "profiler/tracer/calls.h"
+#include "profiler/tracer/channel.h"
+#include "profiler/tracer/counting.h"
+#include "profiler/tracer/driver.h"
+#include "profiler/tracer/guest.h"
+#include "profiler/tracer/nvtx.h"
+
+namespace fftprof::library {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+std::atomic<pid_t> recording_process;  // 0 without a recording.
+std::atomic<bool> wants_counters;
+RecorderLink* recorder = nullptr;  // Null when the ranges join a trace.
+
+struct OpenRange {
+  uint64_t id = 0;
+  bool offered = false;  // To BeginCounting,
+  bool counted = false;  // which took it.
+};
+thread_local OpenRange open_range;
+
+// Never destroyed, since a recording may be finished while the program exits.
+Texts& ThreadsTexts() {
+  thread_local Texts* const texts = new Texts;
+  return *texts;
+}
+
+std::string Start(const char* path, unsigned flags) {
+  if (pid_t none = 0; !recording_process.compare_exchange_strong(none, getpid()))
+    return "a process can have one recording at a time";
+  wants_counters = (flags & FFTPROF_COUNTERS) != 0;
+  if (tracer::IsTraced()) return "";
+
+  auto link = std::make_unique<RecorderLink>();
+  const Texts answer = link->Start(path == nullptr ? "" : path, flags);
+  if (!answer[0].empty()) {
+    recording_process = 0;
+    return answer[0];
+  }
+  recorder = link.release();
+  tracer::SendTo(answer[1]);
+  tracer::StartTracing();
+  return "";
+}
+
+Texts Finish() {
+  const pid_t owner = recording_process.exchange(0);
+  if (owner == 0) return {"no recording was started"};
+  // A forked child leaves its parent's recording alone.
+  if (owner != getpid()) return {};
+  if (open_range.id != 0) FftprofEnd(open_range.id);
+  tracer::WaitForContext();
+  tracer::StopCounting();
+  const std::unique_ptr<RecorderLink> link(std::exchange(recorder, nullptr));
+  if (!link) return {};
+  tracer::StopTracing();
+  tracer::SendTo("");
+  return link->Finish();
+}
+
+uint64_t Begin(std::string_view problem, std::string_view label, const void* input,
+               const void* output, void* stream) {
+  constexpr size_t kLongestPart = 256;
+  wire::Declared declared{.begin = {.input = reinterpret_cast<uintptr_t>(input),
+                                    .output = reinterpret_cast<uintptr_t>(output),
+                                    .kind = wire::CallKind::kExecute},
+                          .device = tracer::AnnounceDeviceInUse(),
+                          .wants_counters = wants_counters};
+  wire::Begin& begin = declared.begin;
+  begin.captured = tracer::IsCapturing(stream);
+  for (const void* buffer : {input, output}) {
+    if (buffer != nullptr)
+      begin.memory = std::max(begin.memory, tracer::MemoryAt(buffer, begin.captured));
+  }
+  std::string text(problem.substr(0, kLongestPart));
+  (text += '\0') += label.substr(0, kLongestPart);
+  tracer::AnnounceRanges();
+  open_range = {.offered = declared.wants_counters};
+  open_range.counted =
+      open_range.offered &&
+      tracer::BeginCounting(std::to_string(declared.device) + text, !begin.captured);
+  tracer::OpenCallAs(begin, true);
+  tracer::Send(declared, text);
+  return open_range.id = begin.call;
+}
+
+void End() {
+  const int64_t end_ns = wire::Now();
+  const OpenRange range = std::exchange(open_range, {});
+  tracer::CurrentCall() = {};
+  if (range.offered) tracer::EndCounting(range.counted, range.id);
+  tracer::Send(wire::End{range.id, end_ns});
+  tracer::FlushBeforeCudaExits();
+}
+
+}  // namespace
+
+FFTPROF_EXPORT const char* FftprofStart(const char* path, unsigned flags) {
+  const char* error = "out of memory";
+  tracer::Quietly([&] { error = (ThreadsTexts() = {Start(path, flags)})[0].c_str(); });
+  return error;
+}
+
+FFTPROF_EXPORT uint64_t FftprofBegin(const char* problem, size_t problem_length, const char* label,
+                                     size_t label_length, const void* input, const void* output,
+                                     void* stream) {
+  uint64_t range = 0;
+  if (recording_process == 0 || tracer::CurrentCall().id != 0) return range;
+  tracer::Quietly([&] {
+    range = Begin({problem, problem == nullptr ? 0 : problem_length},
+                  {label, label == nullptr ? 0 : label_length}, input, output, stream);
+  });
+  return range;
+}
+
+FFTPROF_EXPORT void FftprofEnd(uint64_t range) {
+  if (range != 0 && range == open_range.id) tracer::Quietly(End);
+}
+
+FFTPROF_EXPORT const char* FftprofFinish(const char** capture, const char** report,
+                                         const char** warnings) {
+  std::array<const char*, 4> answer = {"out of memory", "", "", ""};
+  tracer::Quietly([&] {
+    Texts& texts = ThreadsTexts() = Finish();
+    texts.resize(answer.size());
+    for (size_t i = 0; i < answer.size(); ++i) answer[i] = texts[i].c_str();
+  });
+  for (const auto& [place, text] :
+       {std::pair{capture, answer[1]}, {report, answer[2]}, {warnings, answer[3]}}) {
+    if (place != nullptr) *place = text;
+  }
+  return answer[0];
+}
+
+}  // namespace fftprof::library

@@ -1,0 +1,15 @@
+// How the library talks to the `fftprof` that it starts. Both come from one build.
+//
+//   fftprof --record PROCESS FLAGS PATH
+//
+// That answers on kRecorderSocket with an error and the name of its inbox. Once it is sent a byte,
+// it finishes, and answers with an error, the capture, the report and the warnings. Each text ends
+// in a zero byte.
+#pragma once
+
+namespace fftprof {
+
+inline constexpr const char* kRecordFlag = "--record";
+inline constexpr int kRecorderSocket = 3;
+
+}  // namespace fftprof
