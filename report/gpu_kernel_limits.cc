@@ -150,8 +150,10 @@ class KernelJudge {
     const bool cached = traffic_.in_cache || traffic_.partly_cached;
     if (share > (cached ? threshold::kAboveCachedRoof : threshold::kAboveRoof)) {
       Enter(Bound::kUnknown, time_us,
-            absl::StrCat(Moves(group), ", which cannot be. Either the bytes are wrong or the roof ",
-                         "is stale; --recalibrate measures it again."));
+            absl::StrCat(
+                Moves(group), ", which cannot be. Either ",
+                result_.declared ? "the declared problem is too large" : "the bytes are wrong",
+                " or the roof ", "is stale; --recalibrate measures it again."));
     } else if (share < threshold::kNearRoof && unit &&
                unit->share >= std::max(threshold::kBusy, share)) {
       Enter(Bound::kCompute, time_us,
@@ -203,6 +205,12 @@ class KernelJudge {
     }
     if (traffic_.partly_cached) {
       return "but L2 serves an unknown part of that. Counters would show the true bytes.";
+    }
+    if (const double if_each = Share(group) * group.count;
+        traffic_.source == ByteSource::kModel && result_.declared && group.count > 1 &&
+        if_each >= threshold::kBusy && if_each <= threshold::kAboveRoof) {
+      return absl::StrCat("but if each of them makes a pass over the data, that is ",
+                          FormatPercent(if_each), ". Counters would show the true bytes.");
     }
     if (traffic_.source == ByteSource::kModel) {
       return "which does not show a bandwidth limit. Counters would show the true bytes and how "

@@ -57,7 +57,7 @@ fftprof_test(cli_tests
   LIBRARIES nlohmann_json::nlohmann_json)
 fftprof_test(trace_tests
   trace/analysis_test.cc trace/collector_test.cc trace/command_test.cc trace/formats_test.cc
-  trace/library_test.cc trace/tracer_test.cc
+  trace/library_test.cc trace/recording_test.cc trace/tracer_test.cc
   LIBRARIES collector nlohmann_json::nlohmann_json)
 add_subdirectory(fuzz)
 fftprof_test(robustness_tests

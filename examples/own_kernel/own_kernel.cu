@@ -66,6 +66,7 @@ void CheckOutput(const std::vector<std::complex<float>>& signal, const float2* o
 int main(int argc, char** argv) {
   fftprof::RecordingOptions options;
   options.counters = true;
+  options.anonymous = true;
   for (const std::string argument : std::vector<const char*>(argv + 1, argv + argc)) {
     if (argument == "--no-counters") options.counters = false;
     if (argument[0] != '-') options.path = argument;

@@ -131,7 +131,9 @@ void WriteFooter(const Analysis& analysis, TerminalWriter& out) {
   const bool has_findings =
       analysis.traces().empty()
           ? analysis.problem_count() == 1 && !analysis.devices()[0].results[0]->findings.empty()
-          : analysis.traces()[0].costliest() != nullptr && !analysis.traces()[0].findings.empty();
+          : analysis.traces()[0].costliest() != nullptr &&
+                !analysis.traces()[0].costliest()->is_declared() &&
+                !analysis.traces()[0].findings.empty();
   if (has_findings) out.Line("Remedies    fftprof advise " + ShellPath(captures[0].path));
   if (!analysis.traces().empty()) {
     const std::optional<std::string> measure = NextCommand(analysis.traces()[0]);

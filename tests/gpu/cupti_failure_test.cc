@@ -14,7 +14,7 @@ class CuptiFailureTest : public GpuFixture {
                         absl::StrCat(
                             "env LD_AUDIT=\"$check/libfailing_cupti.so\" FAILING_CUPTI_STEP=", step,
                             " fftprof sweep --size 1024 --batch 32768,2 --no-cpu ",
-                            "--no-headroom -o r")),
+                            "--no-headroom --scenario resident -o r")),
               0)
         << folder_.Read("err");
     EXPECT_THAT(folder_.Read("err"),

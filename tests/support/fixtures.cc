@@ -37,7 +37,7 @@ const ProblemResult& ResultOf(const Analysis& analysis, absl::string_view proble
   throw std::runtime_error(absl::StrCat("no result for ", problem));
 }
 
-const Trial& Named(const Advice& advice, const std::string& name) {
+const Trial& Named(const Advice& advice, absl::string_view name) {
   return advice.trials.at(std::ranges::find(advice.trials, name, &Trial::name) -
                           advice.trials.begin());
 }

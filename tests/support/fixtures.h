@@ -23,7 +23,7 @@ std::unique_ptr<Analysis> Analyze(const Capture& capture);
 const ProblemResult& ResultOf(const Analysis& analysis, absl::string_view problem);
 
 // The first in the order of reports. Throws when there is none.
-const Trial& Named(const Advice& advice, const std::string& name);
+const Trial& Named(const Advice& advice, absl::string_view name);
 
 // Text that means something in HTML, Markdown, CSV, a shell or a terminal.
 inline constexpr const char* kHostileText =
