@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <memory>
-#include <mutex>
 
 #include "library/recorder_link.h"
 #include "profiler/tracer/activity.h"
@@ -31,23 +30,18 @@ struct OpenRange {
 thread_local OpenRange open_range;
 
 // Never destroyed, since a recording may be finished while the program exits.
-Texts& ThreadsTexts() {
-  thread_local Texts* const texts = new Texts;
+Texts& LatestTexts() {
+  static Texts* const texts = new Texts;
   return *texts;
 }
 
 std::string Start(const char* path, unsigned flags) {
-  if (pid_t none = 0; !recording_process.compare_exchange_strong(none, getpid()))
-    return "a process can have one recording at a time";
   wants_counters = (flags & FFTPROF_COUNTERS) != 0;
   if (tracer::IsTraced()) return "";
 
   auto link = std::make_unique<RecorderLink>();
   const Texts answer = link->Start(path == nullptr ? "" : path, flags);
-  if (!answer[0].empty()) {
-    recording_process = 0;
-    return answer[0];
-  }
+  if (!answer[0].empty()) return answer[0];
   recorder = link.release();
   tracer::SendTo(answer[1]);
   tracer::StartTracing();
@@ -55,10 +49,9 @@ std::string Start(const char* path, unsigned flags) {
 }
 
 Texts Finish() {
-  const pid_t owner = recording_process.exchange(0);
-  if (owner == 0) return {"no recording was started"};
+  if (recording_process == 0) return {"no recording was started"};
   // A forked child leaves its parent's recording alone.
-  if (owner != getpid()) return {};
+  if (recording_process != getpid()) return {};
   if (open_range.id != 0) FftprofEnd(open_range.id);
   tracer::WaitForContext();
   tracer::StopCounting();
@@ -108,7 +101,10 @@ void End() {
 
 FFTPROF_EXPORT const char* FftprofStart(const char* path, unsigned flags) {
   const char* error = "out of memory";
-  tracer::Quietly([&] { error = (ThreadsTexts() = {Start(path, flags)})[0].c_str(); });
+  if (pid_t none = 0; !recording_process.compare_exchange_strong(none, getpid()))
+    return "a process can have one recording at a time";
+  tracer::Quietly([&] { error = (LatestTexts() = {Start(path, flags)})[0].c_str(); });
+  if (*error != 0) recording_process = 0;
   return error;
 }
 
@@ -132,10 +128,11 @@ FFTPROF_EXPORT const char* FftprofFinish(const char** capture, const char** repo
                                          const char** warnings) {
   std::array<const char*, 4> answer = {"out of memory", "", "", ""};
   tracer::Quietly([&] {
-    Texts& texts = ThreadsTexts() = Finish();
+    Texts& texts = LatestTexts() = Finish();
     texts.resize(answer.size());
     for (size_t i = 0; i < answer.size(); ++i) answer[i] = texts[i].c_str();
   });
+  recording_process = 0;
   for (const auto& [place, text] :
        {std::pair{capture, answer[1]}, {report, answer[2]}, {warnings, answer[3]}}) {
     if (place != nullptr) *place = text;

@@ -12,7 +12,7 @@ extern "C" {
 #define FFTPROF_COUNTERS 1U
 #define FFTPROF_ANONYMOUS 2U
 
-/* Texts are never null, and last until the thread's next FftprofStart or FftprofFinish. */
+/* Texts are never null, and last until the next recording starts or finishes. */
 
 /* Returns an empty text, or why there is no recording. `path` may be null. */
 const char* FftprofStart(const char* path, unsigned flags);

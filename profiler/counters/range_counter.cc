@@ -20,10 +20,23 @@ bool AskDriver(const char* function, Answer& answer) {
          reinterpret_cast<CUresult (*)(Answer*)>(found)(&answer) == CUDA_SUCCESS;
 }
 
+// CUPTI loads its counter library with RTLD_DEEPBIND, at which these end the program. When fftprof
+// itself has one, it is being tested against a stand-in.
+bool IsHostSanitized() {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  return false;
+#else
+  return dlsym(RTLD_DEFAULT, "__asan_init") != nullptr ||
+         dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
+#endif
+}
+
 class RangeProfiler : public RangeCounter {
  public:
   explicit RangeProfiler(void* cupti) : calls_(cupti) {
     if (!calls_.Require("cuptiRangeProfilerEnable")) return;
+    if (IsHostSanitized())
+      calls_.Fail({CuptiFault::kUnsupported, "CUPTI cannot count in a program with a sanitizer"});
     CUdevice device = 0;
     FFTPROF_CUPTI_PARAMS(enable, CUpti_RangeProfiler_Enable_Params);
     if (!AskDriver("cuCtxGetDevice", device) || !AskDriver("cuCtxGetCurrent", enable.ctx)) {

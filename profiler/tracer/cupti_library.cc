@@ -48,6 +48,8 @@ void* OpenCupti() {
 
 const CuptiFunctions& Cupti() { return *functions; }
 
-void UseCupti(void* library) { functions = new CuptiFunctions{library}; }
+void UseCupti(void* library) {
+  if (functions == nullptr) functions = new CuptiFunctions{library};
+}
 
 }  // namespace fftprof::tracer

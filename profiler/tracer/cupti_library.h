@@ -36,7 +36,7 @@ struct CuptiFunctions {
   Target graph_exec_id = FindIn(library, "cuptiGetGraphExecId");
 };
 
-// Valid once UseCupti was called.
+// Valid once UseCupti was called. The first library stays in use.
 const CuptiFunctions& Cupti();
 void UseCupti(void* library);
 

@@ -28,7 +28,7 @@ std::atomic<const Driver*> the_driver;
 // Only planning and ranges look for it, since a lookup that fails is slow.
 const Driver* FindDriver() {
   if (the_driver == nullptr) {
-    if (void* library = LoadedLibrary("libcuda.so.1")) the_driver = new Driver{library};
+    if (void* library = LoadedLibrary("libcuda.so.1")) Publish(the_driver, {library});
   }
   return the_driver;
 }

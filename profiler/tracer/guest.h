@@ -25,6 +25,14 @@ void Quietly(Work work) {
   errno = saved;
 }
 
+// Fills an empty place with a copy of `value` that is never freed, unless another thread is first.
+// A copy that lost would show as a leak in a program that is checked for those.
+template <typename Value>
+void Publish(std::atomic<const Value*>& place, const Value& value) {
+  const Value* const copy = new Value(value);
+  if (const Value* none = nullptr; !place.compare_exchange_strong(none, copy)) delete copy;
+}
+
 // For a lock that is held for far less time than it takes to sleep and be woken.
 class BriefMutex {
  public:

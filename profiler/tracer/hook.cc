@@ -8,14 +8,14 @@
 namespace fftprof::tracer {
 
 // The linker defines these around the section.
-extern const Hook kFirstHook __asm__("__start_fftprof_hooks") __attribute__((visibility("hidden")));
-extern const Hook kHooksEnd __asm__("__stop_fftprof_hooks") __attribute__((visibility("hidden")));
+extern const Hook kHooks[] __asm__("__start_fftprof_hooks") __attribute__((visibility("hidden")));
+extern const Hook kHooksEnd[] __asm__("__stop_fftprof_hooks") __attribute__((visibility("hidden")));
 
 bool Intercept(void* handle, const char* name, const void* caller, void*& answer) {
-  const Hook* hook = std::find_if(&kFirstHook, &kHooksEnd, [&](const Hook& candidate) {
+  const Hook* hook = std::find_if(+kHooks, +kHooksEnd, [&](const Hook& candidate) {
     return std::strcmp(candidate.name, name) == 0;
   });
-  if (hook == &kHooksEnd) return false;
+  if (hook == kHooksEnd) return false;
   answer = nullptr;
   bool only_own = false;
   Quietly([&] {

@@ -47,8 +47,7 @@ class Redirects<Tag, Body> {
   static void* Claim(Target real, std::index_sequence<Slots...> /*slots*/) {
     const std::array functions = {&Through<Slots>...};
     for (size_t slot = 0; slot < kSlots; ++slot) {
-      const Target* held = targets[slot];
-      if (held == nullptr) targets[slot].compare_exchange_strong(held, new Target(real));
+      if (targets[slot] == nullptr) Publish(targets[slot], real);
       if (targets[slot].load()->function == real.function)
         return reinterpret_cast<void*>(functions[slot]);
     }

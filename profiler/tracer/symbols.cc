@@ -111,8 +111,7 @@ Target ResolveCached(const char* name, const void* caller) {
   Target target;
   Quietly([&] {
     target = Resolve(name, caller);
-    if (target.function != nullptr && vacancy != nullptr)
-      *vacancy = new Resolved{name, caller, target};
+    if (target.function != nullptr && vacancy != nullptr) Publish(*vacancy, {name, caller, target});
   });
   return target;
 }

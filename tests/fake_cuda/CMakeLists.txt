@@ -1,5 +1,9 @@
 # Libraries with the names of NVIDIA's, in a folder that only `traced_program` looks in.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/check/fake_cuda)
+# Ahead of the folder with the real ones, which conda puts into every link.
+foreach(kind EXE MODULE SHARED)
+  string(PREPEND CMAKE_${kind}_LINKER_FLAGS "\"-Wl,-rpath,${CMAKE_LIBRARY_OUTPUT_DIRECTORY}\" ")
+endforeach()
 include_directories(SYSTEM ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 
 add_library(fake_driver SHARED driver.cc)

@@ -9,6 +9,7 @@
 
 #include "profiler/counters/range_counter.h"
 #include "profiler/cupti_outcome.h"
+#include "tests/support/shell.h"
 
 namespace fftprof {
 namespace {
@@ -22,7 +23,14 @@ std::vector<std::string> AllChips() {
   return {params.ppChipNames, params.ppChipNames + params.numChips};
 }
 
-TEST(Metrics, EveryChipFromTuringToBlackwellHasThem) {
+class Metrics : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (kSanitized) GTEST_SKIP() << "CUPTI uses RTLD_DEEPBIND, which sanitizers refuse";
+  }
+};
+
+TEST_F(Metrics, EveryChipFromTuringToBlackwellHasThem) {
   std::set<std::string> counted;
   for (const std::string& chip : AllChips()) {
     if (chip.starts_with("GV")) continue;
@@ -45,7 +53,7 @@ TEST(Metrics, EveryChipFromTuringToBlackwellHasThem) {
   }
 }
 
-TEST(Metrics, AnUnknownChipIsAFault) {
+TEST_F(Metrics, AnUnknownChipIsAFault) {
   CuptiCalls calls(RTLD_DEFAULT);
   const MetricSet set(calls, "XY999", {});
   EXPECT_THAT(calls.fault().value().detail, HasSubstr("cuptiProfilerHostInitialize gave CUPTI_"));

@@ -13,6 +13,10 @@
 namespace fftprof {
 namespace {
 
+// Tests crash programs and preload libraries on purpose.
+constexpr const char* kSanitizerOptions =
+    "export ASAN_OPTIONS=handle_segv=0:verify_asan_link_order=0 TSAN_OPTIONS=handle_segv=0\n";
+
 std::vector<std::string> SplitCells(absl::string_view line) {
   std::vector<std::string> cells(1);
   bool quoted = false;
@@ -39,7 +43,7 @@ Outcome Shell(const Scratch& folder, const std::string& command) {
                    ShellWord(streams / "err"), "\ncd ", ShellWord(folder.root().string()),
                    "\nexport CUDA_VISIBLE_DEVICES= ", "FFTPROF_CACHE_DIR=$PWD/.cache PATH=",
                    ShellWord(FFTPROF_BINARY_DIR "/bin:" FFTPROF_BINARY_DIR "/check"), ":$PATH\n",
-                   command));
+                   kSanitized ? kSanitizerOptions : "", command));
   const int status = std::system(("bash " + ShellWord(script)).c_str());
   return {WEXITSTATUS(status), streams.Read("out"), streams.Read("err")};
 }

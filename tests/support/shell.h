@@ -23,7 +23,6 @@ Outcome Shell(const Scratch& folder, const std::string& command);
 Outcome ShellWithFakeGpu(const Scratch& folder, const std::string& capture,
                          const std::string& command);
 
-// Sanitizers reserve far more addresses than any cap on memory allows.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 inline constexpr bool kSanitized = true;
 #else

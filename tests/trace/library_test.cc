@@ -3,6 +3,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
+#include "core/text.h"
 #include "tests/support/cupti_steps.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"
@@ -143,6 +144,15 @@ TEST_F(LibraryCounters, AreSetAsideWhereTheyIncludeCopies) {
       Told("recorded_program copies r counters"),
       HasSubstr("c2c-f32-64-b1 (declared) are modelled, since its counters include copies"));
   EXPECT_THAT(Rows({"problem", "bytes_source"}), testing::Contains("c2c-f32-64-b1 model"));
+}
+
+TEST_F(LibraryCounters, AreLeftAloneWhereASanitizerWouldEndTheProgram) {
+  if (kSanitized) GTEST_SKIP() << "needs a build without sanitizers";
+  folder_.Write("asan.c", "void __asan_init(void) {}");
+  EXPECT_THAT(
+      Told(ShellWord(FFTPROF_COMPILER) + " -x c -shared asan.c -o asan.so; "
+                                         "LD_PRELOAD=./asan.so recorded_program ways r counters"),
+      HasSubstr("cannot count in a program with a sanitizer"));
 }
 
 TEST_F(LibraryCounters, GiveWayToTheModelWhenCuptiFailsAtAnyStep) {
