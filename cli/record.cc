@@ -31,8 +31,10 @@ void TellLibrary(const std::vector<std::string>& texts) {
 }
 
 // It must outlive the program in order to save its capture, and hold none of its files open.
-void LeaveTheProgram() {
-  if (fork() > 0) _exit(0);
+absl::Status LeaveTheProgram() {
+  const pid_t child = fork();
+  if (child < 0) return Failed("cannot start the recording's process: ", SystemError());
+  if (child > 0) _exit(0);
   setsid();
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGUSR1, SIGUSR2})
     std::signal(number, SIG_IGN);
@@ -44,6 +46,7 @@ void LeaveTheProgram() {
   for (const int descriptor : inherited) {
     if (descriptor > kRecorderSocket) close(descriptor);
   }
+  return absl::OkStatus();
 }
 
 pb::Program::Recording AwaitLibrary(pid_t process, int wait_ms) {
@@ -106,8 +109,8 @@ absl::Status Record(const std::vector<std::string>& arguments) {
   if (arguments.size() != 3 || !absl::SimpleAtoi(arguments[0], &process) ||
       !absl::SimpleAtoi(arguments[1], &flags) || send(kRecorderSocket, "", 0, MSG_NOSIGNAL) != 0)
     return BadInput(kRecordFlag, " is for fftprof's library alone; see fftprof --help");
-  LeaveTheProgram();
-  absl::Status status = RecordProcess(process, flags, arguments[2]);
+  absl::Status status = LeaveTheProgram();
+  if (status.ok()) status = RecordProcess(process, flags, arguments[2]);
   if (!status.ok()) TellLibrary({Printable(status.message()), ""});
   return status;
 }

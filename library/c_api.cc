@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <memory>
+#include <optional>
 
 #include "library/recorder_link.h"
 #include "profiler/tracer/activity.h"
@@ -24,8 +25,7 @@ RecorderLink* recorder = nullptr;  // Null when the ranges join a trace.
 
 struct OpenRange {
   uint64_t id = 0;
-  bool offered = false;  // To BeginCounting,
-  bool counted = false;  // which took it.
+  std::optional<tracer::Watch> watch;  // Only where counters are wanted.
 };
 thread_local OpenRange open_range;
 
@@ -50,16 +50,18 @@ std::string Start(const char* path, unsigned flags) {
 
 Texts Finish() {
   if (recording_process == 0) return {"no recording was started"};
-  // A forked child leaves its parent's recording alone.
-  if (recording_process != getpid()) return {};
-  if (open_range.id != 0) FftprofEnd(open_range.id);
-  tracer::WaitForContext();
-  tracer::StopCounting();
+  // A forked child only lets go of its parent's recording.
+  const bool is_owner = recording_process == getpid();
+  if (is_owner) {
+    FftprofEnd(open_range.id);
+    tracer::WaitForContext();
+    tracer::StopCounting();
+  }
   const std::unique_ptr<RecorderLink> link(std::exchange(recorder, nullptr));
   if (!link) return {};
   tracer::StopTracing();
   tracer::SendTo("");
-  return link->Finish();
+  return is_owner ? link->Finish() : Texts();
 }
 
 uint64_t Begin(std::string_view problem, std::string_view label, const void* input,
@@ -79,11 +81,13 @@ uint64_t Begin(std::string_view problem, std::string_view label, const void* inp
   std::string text(problem.substr(0, kLongestPart));
   (text += '\0') += label.substr(0, kLongestPart);
   tracer::AnnounceRanges();
-  open_range = {.offered = declared.wants_counters};
-  open_range.counted =
-      open_range.offered &&
-      tracer::BeginCounting(std::to_string(declared.device) + text, !begin.captured);
+  open_range = {};
+  if (declared.wants_counters)
+    open_range.watch =
+        tracer::BeginCounting(std::to_string(declared.device) + text, !begin.captured);
   tracer::OpenCallAs(begin, true);
+  tracer::CurrentCall().timed =
+      begin.captured || open_range.watch.value_or(tracer::Watch::kTimed) == tracer::Watch::kTimed;
   tracer::Send(declared, text);
   return open_range.id = begin.call;
 }
@@ -92,7 +96,7 @@ void End() {
   const int64_t end_ns = wire::Now();
   const OpenRange range = std::exchange(open_range, {});
   tracer::CurrentCall() = {};
-  if (range.offered) tracer::EndCounting(range.counted, range.id);
+  if (range.watch) tracer::EndCounting(*range.watch, range.id);
   tracer::Send(wire::End{range.id, end_ns});
   tracer::FlushBeforeCudaExits();
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +35,12 @@ std::string RecorderPath() {
   return folder.substr(0, folder.rfind('/')) + "/bin/fftprof";
 }
 
+// 0 for anything else.
+uint64_t InodeOfSocket(int descriptor) {
+  struct stat about {};
+  return fstat(descriptor, &about) == 0 && S_ISSOCK(about.st_mode) ? about.st_ino : 0;
+}
+
 // Yields an errno. The child forks and exits at once, so the program has no child to wait for.
 int Spawn(std::vector<std::string> words, int socket) {
   std::vector<char*> arguments;
@@ -57,8 +64,10 @@ int Spawn(std::vector<std::string> words, int socket) {
 }  // namespace
 
 RecorderLink::~RecorderLink() {
-  if (socket_ >= 0) close(socket_);
+  if (HasSocket()) close(socket_);
 }
+
+bool RecorderLink::HasSocket() const { return inode_ != 0 && InodeOfSocket(socket_) == inode_; }
 
 std::vector<std::string> RecorderLink::Start(const std::string& path, unsigned flags) {
   std::array<int, 2> ends{};
@@ -67,6 +76,7 @@ std::vector<std::string> RecorderLink::Start(const std::string& path, unsigned f
   // Above the standard streams, which the program may have closed, and above the child's socket.
   for (int& end : ends) close(std::exchange(end, fcntl(end, F_DUPFD_CLOEXEC, kRecorderSocket + 1)));
   socket_ = ends[0];
+  inode_ = InodeOfSocket(socket_);
   const int error =
       Spawn({RecorderPath(), kRecordFlag, std::to_string(getpid()), std::to_string(flags), path},
             ends[1]);
@@ -78,6 +88,7 @@ std::vector<std::string> RecorderLink::Start(const std::string& path, unsigned f
 }
 
 std::vector<std::string> RecorderLink::Finish() {
+  if (!HasSocket()) return {"the program closed the recording's socket, which ended the recording"};
   send(socket_, "f", 1, MSG_NOSIGNAL);
   return Receive(4);
 }

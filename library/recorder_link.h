@@ -2,6 +2,7 @@
 // Abseil and Protocol Buffers out of the program, and outlives a crash of it.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,11 @@ class RecorderLink {
 
  private:
   std::vector<std::string> Receive(size_t count) const;
+  // The program may have closed it, and given its number to a file of its own.
+  bool HasSocket() const;
 
   int socket_ = -1;
+  uint64_t inode_ = 0;
 };
 
 }  // namespace fftprof::library

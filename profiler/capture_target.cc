@@ -35,6 +35,12 @@ bool IsAnotherRanks(const std::string& path) {
   return capture->run.rank().count() > 1 && capture->run.rank().index() != RankHere()->index();
 }
 
+bool IsThisRanks(const std::string& path) {
+  const pb::Rank rank =
+      IsCaptureFile(path) ? ReadCapture(path).value_or(Capture()).run.rank() : pb::Rank();
+  return rank.count() > 1 && rank.index() == RankHere()->index();
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> PrepareName(const std::string& pattern, int process) {
@@ -52,12 +58,17 @@ std::string WithRankSuffix(const std::string& path) {
 }
 
 std::string NameForThisRank(const std::string& path) {
-  return IsAnotherRanks(path) ? WithRankSuffix(path) : path;
+  // One that gave way before does so again, or it would leave that capture behind.
+  const std::string own = WithRankSuffix(path);
+  return IsCaptureFile(own) || IsAnotherRanks(path) ? own : path;
 }
 
 absl::StatusOr<std::unique_ptr<CaptureWriter>> StartCapture(const std::optional<std::string>& path,
                                                             const std::string& stem) {
   if (!path) return CaptureWriter::CreateFresh(stem + RankSuffix());
+  const std::string name = NameForThisRank(*path);
+  if (RankSuffix().empty() || name != *path || IsThisRanks(name))
+    return CaptureWriter::Create(name);
   // Files are created exclusively, so of ranks that race, all but one find another's there.
   absl::StatusOr<std::unique_ptr<CaptureWriter>> writer = CaptureWriter::Create(*path);
   const bool lost = writer.ok() ? std::ranges::any_of((*writer)->Predecessors(), IsAnotherRanks)

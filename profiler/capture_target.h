@@ -15,7 +15,7 @@ absl::StatusOr<std::string> PrepareName(const std::string& pattern, int process)
 // With `-rankN` before its extension, if this is one of several ranks.
 std::string WithRankSuffix(const std::string& path);
 
-// `path`, with that suffix if it is another rank's.
+// `path`, with that suffix if it is another rank's, or was before.
 std::string NameForThisRank(const std::string& path);
 
 // Under the name that NameForThisRank gives, even if ranks start at the same moment. Without a

@@ -37,6 +37,12 @@ std::string KindOf(const Capture& capture, const pb::Gpu* gpu) {
   return absl::StrCat(FormatCount(capture.cpu->usable_cpus(), "CPU"), " of ", capture.cpu->name());
 }
 
+// An estimated plan is another program than a measured one.
+std::string WorkOf(const ProblemResult& result) {
+  return absl::StrCat(result.name(), " ", result.measurement->fftw_plan().effort(), " ",
+                      result.on_gpu() ? 0 : result.capture->run.settings().cpu_threads());
+}
+
 // With an even count, the faster of the middle two. So of two peers, the faster sets the mark.
 template <typename Item, typename Time>
 Item LowerMedian(std::vector<Item> items, Time time) {
@@ -59,9 +65,7 @@ class Fleet {
     const size_t peer = Enter(*result.capture, GpuOfResult(result), result.roofs);
     const pb::Measurement& measurement = *result.measurement;
     NoteHindrances(peer, measurement.conditions());
-    // An estimated plan is another program than a measured one.
-    Note(Trait::kTransforms, absl::StrCat(result.name(), measurement.fftw_plan().effort(), " plan"),
-         peer, result.resident.wall_us);
+    Note(Trait::kTransforms, WorkOf(result), peer, result.resident.wall_us);
     if (const ScenarioResult* trip = result.Find(pb::SCENARIO_ROUND_TRIP_PINNED))
       Note(Trait::kCopies, result.name(), peer, trip->time.memcpy_us);
   }
@@ -131,32 +135,32 @@ class Fleet {
 
   void JudgeTrait(Trait trait, const std::map<std::string, Times>& measures) {
     const threshold::NoiseFloor margin = MarginOf(trait, peers_[0].gpu != nullptr);
-    struct Pair {
-      double own;
-      double typical;
+    struct Sums {
+      double own = 0;
+      double typical = 0;
+      int measures = 0;
     };
-    std::map<size_t, std::vector<Pair>> pairs;
+    std::map<size_t, Sums> sums;
     for (const auto& [measure, times] : measures) {
       if (times.size() < 2) continue;
       using Entry = std::pair<size_t, double>;
       const double typical =
           LowerMedian<Entry>({times.begin(), times.end()}, &Entry::second).second;
-      for (const auto& [peer, time] : times) pairs[peer].push_back({time, typical});
+      for (const auto& [peer, time] : times) {
+        Sums& sum = sums[peer];
+        sum = {sum.own + time, sum.typical + typical, sum.measures + 1};
+      }
     }
     std::vector<double> deviations;
-    for (auto& [peer, all] : pairs) {
-      // Calls that are mostly fixed cost would outvote those that show the device's speed.
-      const auto is_short = [&](Pair it) { return it.typical < 10 * margin.absolute_us; };
-      if (!std::ranges::all_of(all, is_short)) std::erase_if(all, is_short);
-      const Pair pair = LowerMedian(all, [](Pair it) { return it.own / it.typical; });
+    for (const auto& [peer, sum] : sums) {
       peers_[peer].standings[trait] = {
-          pair.own / pair.typical, static_cast<int>(all.size()),
-          pair.own > pair.typical * (1 + margin.relative) + margin.absolute_us};
-      deviations.push_back(std::abs(pair.own / pair.typical - 1));
+          sum.own / sum.typical, sum.measures,
+          sum.own > sum.typical * (1 + margin.relative) + sum.measures * margin.absolute_us};
+      deviations.push_back(std::abs(sum.own / sum.typical - 1));
     }
     if (deviations.empty()) return;
     const double scatter = LowerMedian(deviations, std::identity());
-    for (const auto& [peer, all] : pairs) {
+    for (const auto& [peer, sum] : sums) {
       Peer::Standing& standing = peers_[peer].standings[trait];
       standing.slow &= standing.ratio - 1 > threshold::kBeyondScatter * scatter;
     }
@@ -207,7 +211,7 @@ Results WithoutPeersRepeats(const Results& results) {
     if (result->is_baseline() || !result->capture->studies.empty() ||
         PeerName(*result->capture, nullptr).empty())
       continue;
-    repeats[absl::StrCat(KindOf(*result->capture, GpuOfResult(*result)), result->name(), " in ",
+    repeats[absl::StrCat(KindOf(*result->capture, GpuOfResult(*result)), WorkOf(*result), " in ",
                          result->scenarios.size(), result->cpu ? " raced" : "")]
         .push_back(result);
   }
@@ -238,29 +242,49 @@ std::vector<const TraceResult*> TracesWorthShowing(const std::vector<TraceResult
       (shown ? kept : hidden).insert(captures.begin(), captures.end());
     }
   }
-  std::vector<const TraceResult*> shown = Pointers(traces);
-  std::erase_if(shown, [&](const TraceResult* trace) {
-    return hidden.contains(trace->capture) && !kept.contains(trace->capture);
-  });
+  std::set<std::string> titles;
+  // Whether it has a transform that none before it had.
+  const auto adds = [&](const TraceResult& trace) {
+    const size_t before = titles.size();
+    for (const TransformResult& transform : trace.transforms) titles.insert(transform.title());
+    return titles.size() > before;
+  };
+  const auto is_hidden = [&](const TraceResult& trace) {
+    return hidden.contains(trace.capture) && !kept.contains(trace.capture);
+  };
+  for (const TraceResult& trace : traces) {
+    if (!is_hidden(trace)) adds(trace);
+  }
+  std::vector<const TraceResult*> shown;
+  for (const TraceResult& trace : traces) {
+    if (!is_hidden(trace) || adds(trace)) shown.push_back(&trace);
+  }
   return shown;
 }
 
 std::vector<std::string> MissingRankWarnings(const std::vector<Capture>& captures) {
   constexpr size_t kMostNamed = 8;
-  std::map<int, std::set<int>> jobs;
-  for (const Capture& capture : captures)
-    jobs[capture.run.rank().count()].insert(capture.run.rank().index());
+  std::map<std::pair<std::string, int>, std::set<int>> jobs;
+  for (const Capture& capture : captures) {
+    const pb::Run& run = capture.run;
+    if (run.sweep().shards() > 1) {
+      jobs[{"shards", run.sweep().shards()}].insert(run.sweep().shard());
+    } else {
+      jobs[{"ranks", run.rank().count()}].insert(run.rank().index());
+    }
+  }
   std::vector<std::string> warnings;
-  for (const auto& [count, ranks] : jobs) {
-    if (ranks.size() < 2 || std::ssize(ranks) == count) continue;
+  for (const auto& [job, present] : jobs) {
+    const auto& [parts, count] = job;
+    if (present.size() < 2 || std::ssize(present) >= count) continue;
     std::vector<int> missing;
-    for (int rank = 0; rank < count && missing.size() < kMostNamed; ++rank) {
-      if (!ranks.contains(rank)) missing.push_back(rank);
+    for (int part = 0; part < count && missing.size() < kMostNamed; ++part) {
+      if (!present.contains(part)) missing.push_back(part);
     }
     warnings.push_back(
-        absl::StrCat("Only ", ranks.size(), " of ", count,
-                     " ranks have a capture here. Missing: ", absl::StrJoin(missing, ", "),
-                     count > std::ssize(ranks) + std::ssize(missing) ? " and more." : "."));
+        absl::StrCat("Only ", present.size(), " of ", count, " ", parts,
+                     " have a capture here. Missing: ", absl::StrJoin(missing, ", "),
+                     count > std::ssize(present) + std::ssize(missing) ? " and more." : "."));
   }
   return warnings;
 }

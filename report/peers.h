@@ -22,7 +22,7 @@ const char* Name(Trait trait);
 // One GPU, or one rank's CPUs. Pointers lead into the captures.
 struct Peer {
   struct Standing {
-    double ratio = 1;  // Its time over the typical peer's: the median over what they share.
+    double ratio = 1;  // Its time over the typical peer's, for all that they share.
     int measures = 0;
     bool slow = false;
   };
@@ -50,7 +50,8 @@ std::vector<PeerGroup> FindPeers(const Results& results, const std::vector<Trace
 // Of a problem that several peers measured, only the result with the median time.
 Results WithoutPeersRepeats(const Results& results);
 
-// Of more than a few peers' traces, only a typical one and the slowest.
+// Of more than a few peers' traces, only a typical one, the slowest, and any with a transform
+// that those lack.
 std::vector<const TraceResult*> TracesWorthShowing(const std::vector<TraceResult>& traces,
                                                    const std::vector<PeerGroup>& groups);
 

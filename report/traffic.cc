@@ -126,7 +126,10 @@ void UseCounters(ProblemResult& result) {
                      traffic.dram_bytes < threshold::kMostCachedPasses * traffic.minimum_bytes;
   // Even a tiny call shows some DRAM traffic, from the profiler itself.
   const double held = Real(DataBytes(result.problem) + result.measurement->work_area_bytes());
-  if (held <= Real(result.capture->gpu->l2_bytes()) / 8) traffic.in_cache = true;
+  const double l2_bytes = Real(result.capture->gpu->l2_bytes());
+  if (held <= l2_bytes / 8) traffic.in_cache = true;
+  // Few bytes may also mean that the kernels do less than was declared.
+  if (result.declared && held > threshold::kSurelyStreamed * l2_bytes) traffic.in_cache = false;
 
   if (!counters.has_range_ns() || result.resident.kernel_us <= 0) return;
   // The counters' shares are of the whole range, which includes the gaps around the kernels.

@@ -23,9 +23,9 @@ constexpr std::array kKinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTI
 std::atomic<CUpti_SubscriberHandle> subscription;
 std::atomic<bool> program_wants_cupti;
 std::atomic<bool> stopping;
-std::atomic<bool> paused;
 // Keeps the flusher out of CUPTI while counters are read.
 std::mutex pause_mutex;
+bool paused = false;
 
 void Release() {
   for (const CUpti_ActivityKind kind : kKinds) Cupti().disable(kind);
@@ -85,7 +85,7 @@ void StartTracing() {
   void* library = OpenCupti();
   if (library == nullptr) return Report(CuptiState::kNotFound);
   UseCupti(library);
-  stopping = false;
+  stopping = paused = false;
   uint32_t version = 0;
   if (Cupti().get_version != nullptr) Cupti().get_version(&version);
   if (version < kOldestApi) return Report(CuptiState::kTooOld, version);
@@ -113,15 +113,13 @@ bool IsTracing() { return subscription != nullptr && HasFlusher(); }
 void PauseTracing(bool pause) {
   const std::lock_guard lock(pause_mutex);
   paused = pause;
-  if (pause) FlushRecords(true);
+  if (pause) FlushRecords(false);
   for (const CUpti_ActivityKind kind : kKinds) {
     const CUptiResult result = (pause ? Cupti().disable : Cupti().enable)(kind);
     if (result != CUPTI_SUCCESS && !pause)
       return Report(CuptiState::kFailed, result, "cuptiActivityEnable");
   }
 }
-
-bool IsPaused() { return paused.load(std::memory_order_relaxed); }
 
 void FlushBeforeCudaExits() {
   static std::atomic<bool> registered;

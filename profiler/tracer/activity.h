@@ -13,7 +13,6 @@ bool IsTracing();
 
 // The GPU must be idle. In a pause, launches get no records.
 void PauseTracing(bool pause);
-bool IsPaused();
 
 // Exit handlers run last to first, so the last flush must be registered after CUDA's and CUPTI's
 // own. Call this once those are at work; only the first call in a process does anything.

@@ -14,6 +14,7 @@ struct OpenCall {
   uint64_t id = 0;  // 0 outside.
   bool captured = false;
   bool declared = false;
+  bool timed = true;
   uint32_t last_kernel = 0;  // Its name.
 };
 OpenCall& CurrentCall();

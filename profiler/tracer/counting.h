@@ -7,11 +7,18 @@
 
 namespace fftprof::tracer {
 
-// Called for every range. True if this one is being counted. `key` names its transform and GPU.
-bool BeginCounting(const std::string& key, bool can_wait);
+enum class Watch : uint8_t {
+  kTimed,
+  kCounted,
+  kNone,  // It began while another was counted, so some of its records would be missing.
+};
+
+// Called for every range. `key` names its transform and GPU. It never waits for another thread,
+// whose GPU may be waiting for this one's work.
+Watch BeginCounting(const std::string& key, bool can_wait);
 
 // Called for every range, with what BeginCounting said. Sends what was counted for `call`.
-void EndCounting(bool counted, uint64_t call);
+void EndCounting(Watch watch, uint64_t call);
 
 // Gives the counters back.
 void StopCounting();

@@ -3,7 +3,6 @@
 #include <string_view>
 #include <utility>
 
-#include "profiler/tracer/activity.h"
 #include "profiler/tracer/calls.h"
 #include "profiler/tracer/channel.h"
 #include "profiler/tracer/flusher.h"
@@ -108,7 +107,7 @@ void OnDriverCall(Role role, const CUpti_CallbackData& call) {
   } else if (role == Role::kGraphUpdate) {
     if (!entering) OnGraphUpdated(call);
   } else if (const OpenCall& open = CurrentCall(); entering) {
-    if (open.id != 0 && !IsPaused()) OnLaunch(role, call);
+    if (open.id != 0 && open.timed) OnLaunch(role, call);
   } else if (role >= Role::kLinearCopy && (open.id == 0 || open.declared)) {
     OnCopyReturned(role, call);
   }

@@ -25,6 +25,9 @@ __attribute__((noinline)) Answer Consult(void* handle, const char* name, const v
   Answer answer{};
   if (StartsWith(name, "cufft") || StartsWith(name, "__cufft") || StartsWith(name, "cupti"))
     answer.given = Intercept(handle, name, caller, answer.function);
+  // The library's functions are the tracer's too, so that ranges from ctypes join the trace.
+  if (StartsWith(name, "Fftprof") && handle != RTLD_NEXT && RealDlsym()(handle, name) != nullptr)
+    answer = {RealDlsym()(RTLD_DEFAULT, name), true};
   return answer;
 }
 

@@ -7,8 +7,8 @@ namespace fftprof::tracer {
 void StartTracing() {}
 void StopTracing() {}
 void FlushBeforeCudaExits() {}
-bool BeginCounting(const std::string& /*key*/, bool /*can_wait*/) { return false; }
-void EndCounting(bool /*counted*/, uint64_t /*call*/) {}
+Watch BeginCounting(const std::string& /*key*/, bool /*can_wait*/) { return Watch::kTimed; }
+void EndCounting(Watch /*watch*/, uint64_t /*call*/) {}
 void StopCounting() {}
 
 }  // namespace fftprof::tracer

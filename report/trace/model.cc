@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/text.h"
 #include "report/kernel_names.h"
 #include "report/thresholds.h"
 #include "report/traffic.h"
@@ -135,6 +136,14 @@ void AddModel(const pb::Program& program, TransformResult& transform) {
       declared.has_counters() && !declared.has_host_copies())
     *measurement.mutable_counters() = declared.counters();
   AddTraffic(model);
+  if (const Traffic& traffic = model.traffic;
+      model.declared && traffic.source == ByteSource::kCounters && !traffic.in_cache &&
+      traffic.dram_bytes <
+          threshold::kMostCachedPasses * (traffic.minimum_bytes - 2.0 * gpu.gpu().l2_bytes())) {
+    transform.roofs_withheld =
+        absl::StrCat("they move ", FormatBytes(traffic.dram_bytes),
+                     " where the declared problem needs ", FormatBytes(traffic.minimum_bytes));
+  }
 }
 
 bool IsCrowded(const TransformResult& transform) {

@@ -56,28 +56,22 @@ TEST_F(OpenMpi, RanksWithNothingToDoSucceed) {
 }
 
 TEST_F(OpenMpi, ASlowRankIsPointedOut) {
-  // Waking a second thread costs many times what this transform does.
-  if (UsableCpus() < 2) GTEST_SKIP() << "needs two CPUs";
-  Do("run='fftprof run --size 16 --backend fftw --cpu-plan-seconds 0 -o r%r'\n"
-     "ranks 2 $run --cpu-threads 1 --batch 2 : -n 1 $run --cpu-threads 2 --batch 2");
-  const auto json = nlohmann::json::parse(Do("fftprof report r? --format json").out);
-  bool slow = false;
-  for (const auto& member : json["peers"][0]["members"]) {
-    if (member["rank"] == 2) slow = member["transforms"]["time_ratio"] > 1.5;
-  }
-  EXPECT_TRUE(slow) << json["peers"];
+  Do("run='fftprof run c2c-f32-1048576-b64 --no-cpu -o r%r'; export FAKE_GPU_COUNT=3\n"
+     "ranks 2 $run : -n 1 env FAKE_GPU_SLOWDOWN=1.3 $run");
+  EXPECT_THAT(Do("fftprof report r?").out,
+              AllOf(HasSubstr("1 of 3 ranks is slow"), HasSubstr("Slow: rank 2 on " + HostName())));
 }
 
 TEST_F(OpenMpi, RanksThatAreGivenOneNameLoseNothing) {
   std::filesystem::copy(FixturePath("cpu"), folder_ / "old.fftprof");
   for (const char* stem : {"new", "new", "old"}) {
-    EXPECT_THAT(Do(absl::StrCat("ranks 4 fftprof run --size 8 --no-cpu --scenario resident -o ",
-                                stem, ".fftprof"))
-                    .err,
+    EXPECT_THAT(Do(absl::StrCat("ranks 4 fftprof run --size 8 --no-cpu -o ", stem, ".fftprof")).err,
                 HasSubstr("is another rank's"));
-    std::vector<std::string> ranks = Merged(absl::StrCat(stem, "*"), "mpi_rank");
-    ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
-    EXPECT_THAT(ranks, UnorderedElementsAre("0", "1", "2", "3")) << stem;
+    const Outcome json = Do(absl::StrCat("fftprof report --format json ", stem, "*"));
+    std::vector<int> ranks;
+    const auto report = nlohmann::json::parse(json.out);
+    for (const auto& capture : report["captures"]) ranks.push_back(capture["rank"]);
+    EXPECT_THAT(ranks, UnorderedElementsAre(0, 1, 2, 3)) << stem;
   }
 }
 
@@ -127,6 +121,11 @@ TEST(Clusters, ShardsCanBeNamedAndARankThatDiedEarlyIsLeftOut) {
       head -c 12 s0 >s2; fftprof report s?)");
   EXPECT_THAT(merged.out, HasSubstr("5 problems on"));
   EXPECT_THAT(merged.err, HasSubstr("s2 is left out"));
+  EXPECT_THAT(Shell(folder,
+                    "for k in 0 2; do fftprof sweep --size 2,4 --shard $k/3 -o t$k; done; "
+                    "fftprof report t?")
+                  .err,
+              HasSubstr("Only 2 of 3 shards have a capture here. Missing: 1."));
   EXPECT_THAT(Shell(folder, "fftprof sweep --shard 2/2").err, HasSubstr("K from 0 to N - 1"));
   EXPECT_EQ(Shell(folder, "fftprof report s2").status, 2);
 }

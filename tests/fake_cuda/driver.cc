@@ -159,6 +159,7 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
 
 CUresult cuCtxSynchronize() {
   if (fake::capturing) std::abort();
+  if (fake::TheTool().on_wait) std::exchange(fake::TheTool().on_wait, {})();
   return CUDA_SUCCESS;
 }
 

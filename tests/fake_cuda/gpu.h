@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -45,6 +46,7 @@ struct Tool {
   std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> enabled;
   std::atomic<bool> recording = false;
   std::deque<Record> records;
+  std::function<void()> on_wait;  // For the next wait for the GPU.
 };
 Tool& TheTool();
 uint64_t Timestamp();

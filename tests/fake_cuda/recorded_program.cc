@@ -1,10 +1,12 @@
 // A program that uses the library on the pretended GPU. Its first argument names what it does.
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <functional>
 #include <iostream>
+#include <latch>
 #include <map>
 #include <thread>
 #include <vector>
@@ -64,12 +66,53 @@ void InThreads(Recording& recording) {
 
 void WithChildren(Recording& recording) {
   Calls(recording, "c2c-f32-64", 2);
-  if (fork() == 0) _exit(recording.Finish().ok() ? 0 : 1);
+  if (fork() == 0) _exit(recording.Finish().ok() && Recording({"child"}).Finish().ok() ? 0 : 1);
   // The recorder must not be among them.
   while (wait(nullptr) > 0) {
   }
   std::cout << Recording().Finish().error << "\n";
   Calls(recording, "c2c-f32-64", 2);
+}
+
+// The GPU of a range that is counted waits for a range of another thread, which then outlasts it.
+void Entangled(Recording& recording) {
+  std::latch waiting(1);
+  std::latch launched(1);
+  std::latch counted(1);
+  Calls(recording, "c2c-f32-64", 1);
+  const std::jthread other([&] {
+    waiting.wait();
+    const Range range(recording, "c2c-f32-128");
+    fake::Launch("first");
+    launched.count_down();
+    counted.wait();
+    fake::Launch("second");
+  });
+  {
+    const Range range(recording, "c2c-f32-64");
+    fake::TheTool().on_wait = [&] {
+      waiting.count_down();
+      launched.wait();
+    };
+  }
+  counted.count_down();
+}
+
+void AsADaemon(Recording& recording) {
+  for (int descriptor = 3; descriptor < 64; ++descriptor) dup2(STDOUT_FILENO, descriptor);
+  std::cout << recording.Finish().error << "\n";
+  for (int descriptor = 3; descriptor < 64; ++descriptor) {
+    if (close(descriptor) != 0) std::abort();
+  }
+}
+
+// As ctypes finds it.
+void ByLookup(Recording& /*recording*/) {
+  void* library = dlopen("libfftprof.so.0", RTLD_NOW | RTLD_NOLOAD);
+  const uint64_t range = reinterpret_cast<decltype(&FftprofBegin)>(dlsym(library, "FftprofBegin"))(
+      "c2c-f32-8", 9, nullptr, 0, nullptr, nullptr, nullptr);
+  fake::Launch("mine");
+  reinterpret_cast<decltype(&FftprofEnd)>(dlsym(library, "FftprofEnd"))(range);
 }
 
 bool Print(const RecordingResult& result) {
@@ -90,6 +133,9 @@ int main(int argc, char** argv) {
       {"graph", Replays},
       {"threads", InThreads},
       {"children", WithChildren},
+      {"entangled", Entangled},
+      {"daemon", AsADaemon},
+      {"lookup", ByLookup},
       {"misspelt", [](Recording& it) { Calls(it, "c2c-f31-64", 3); }},
       {"again", [](Recording& it) { Calls(it, "c2c-f32-64", 3); }},
       {"killed", [](Recording& it) {

@@ -81,6 +81,20 @@ TEST(Peers, ManyShortCallsDoNotHideASlowDevice) {
   EXPECT_THAT(SlowAmong(captures), testing::ElementsAre("rank 1 on node0, GPU 1"));
 }
 
+TEST(Peers, NorDoesOneProblemAtFullSpeed) {
+  std::vector<Capture> captures = RanksOf("h100-large", {1, 1, 1.5});
+  for (Capture& capture : captures)
+    capture.measurements.push_back(Fixture("h100-in-l2").measurements[0]);
+  EXPECT_THAT(SlowAmong(captures), SizeIs(1));
+}
+
+TEST(Peers, ATransformOfOneRankAloneIsShown) {
+  std::vector<Capture> captures = RanksOf("trace-healthy", {1, 1, 1, 1});
+  pb::Program& program = *captures[0].program;
+  (*program.add_transforms() = program.transforms(0)).set_problem("r2c-f64-4096x4096-b1");
+  EXPECT_THAT(RenderText(Analysis(captures), {}), HasSubstr("r2c-f64-4096x4096-b1"));
+}
+
 TEST(Peers, UnlikeDevicesAreKeptApart) {
   std::vector<Capture> captures = RanksOf("h100-large", {1, 1, 3, 3, 7});
   for (const int rank : {2, 3}) captures[rank].gpu->set_name("NVIDIA A100");

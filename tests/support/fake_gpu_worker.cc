@@ -97,6 +97,10 @@ class FakeProfiler : public Profiler {
     if (problem.batch > kLargestFitting) return absl::ResourceExhaustedError("out of GPU memory");
     pb::Measurement measurement = capture_.measurements.front();
     measurement.set_problem(Spell(problem));
+    if (const std::string slowdown = Variable("FAKE_GPU_SLOWDOWN"); !slowdown.empty()) {
+      for (double& sample : *measurement.mutable_timings(0)->mutable_wall_us())
+        sample *= std::stod(slowdown);
+    }
     if (problem.batch == kCountersDenied) {
       measurement.clear_counters();
       measurement.mutable_counters_unavailable()->set_cause("permission is denied");

@@ -13,9 +13,10 @@
 namespace fftprof {
 namespace {
 
-// Tests crash programs and preload libraries on purpose.
+// Tests crash programs, exit from signal handlers and preload libraries on purpose.
 constexpr const char* kSanitizerOptions =
-    "export ASAN_OPTIONS=handle_segv=0:verify_asan_link_order=0 TSAN_OPTIONS=handle_segv=0\n";
+    "export ASAN_OPTIONS=handle_segv=0:verify_asan_link_order=0 "
+    "TSAN_OPTIONS=handle_segv=0:report_signal_unsafe=0\n";
 
 std::vector<std::string> SplitCells(absl::string_view line) {
   std::vector<std::string> cells(1);

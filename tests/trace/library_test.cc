@@ -90,6 +90,7 @@ TEST_F(Library, KeepsThreadsAndGpusApart) {
 TEST_F(Library, LeavesNoChildAndIsNotEndedByOneOrByASecondRecording) {
   EXPECT_THAT(Told("recorded_program children r"), HasSubstr("one recording at a time"));
   EXPECT_THAT(Rows({"calls"}), ElementsAre("4"));
+  EXPECT_TRUE(Must(ReadCapture(folder_ / "child")).complete);
 }
 
 TEST_F(Library, RecordsAgainAfterFinishing) {
@@ -117,6 +118,12 @@ TEST_F(Library, NamesWhatIsWrongAndLetsTheProgramRun) {
 TEST_F(Library, JoinsATrace) {
   Told("fftprof trace -o t -- recorded_program ways r; test ! -e r");
   EXPECT_THAT(Rows({"calls", "kernels"}, "t"), UnorderedElementsAre("10 1", "5 2"));
+  Told("fftprof trace -o t -- recorded_program lookup r");
+  EXPECT_THAT(Rows({"calls", "kernels"}, "t"), ElementsAre("1 1"));
+}
+
+TEST_F(Library, KeepsOffADescriptorThatTheProgramHasReused) {
+  EXPECT_THAT(Told("recorded_program daemon r", 1), HasSubstr("closed the recording's socket"));
 }
 
 TEST_F(Library, GoesOnWhenCuptiFailsAtAnyStepOfTracing) {
@@ -137,6 +144,12 @@ TEST_F(LibraryCounters, AreReadOverAsManyCallsAsThereArePasses) {
               Not(HasSubstr("was seen for"))));
     EXPECT_THAT(Rows({"bytes_source", "dram_bytes"}), testing::Each("counters 3000000"));
   }
+}
+
+TEST_F(LibraryCounters, NeitherHoldUpNorHalfTimeARangeOfAnotherThread) {
+  Told("timeout 60 recorded_program entangled r counters");
+  EXPECT_THAT(Rows({"problem", "calls", "samples", "bytes_source"}),
+              ElementsAre("c2c-f32-64-b1 2 1 model", "c2c-f32-128-b1 1 0 "));
 }
 
 TEST_F(LibraryCounters, AreSetAsideWhereTheyIncludeCopies) {

@@ -51,6 +51,18 @@ TEST(Recordings, ADeclarationThatTheTimesContradictIsNotBelieved) {
   EXPECT_THAT(verdict.evidence, HasSubstr("declared problem"));
 }
 
+TEST(Recordings, NorIsOneThatTheCountersContradict) {
+  for (const char* problem :
+       {"c2c-f32-1024-b98304", "c2c-f32-4096-b32768", "c2c-f64-1024-b32768"}) {
+    Capture capture = Fixture("recording-counted");
+    capture.program->mutable_transforms(1)->set_problem(problem);
+    const auto analysis = Analyze(capture);
+    const Verdict& verdict = *analysis->traces()[0].transforms[1].verdict;
+    EXPECT_EQ(verdict.bound, Bound::kUnknown) << problem;
+    EXPECT_THAT(verdict.evidence, HasSubstr("where the declared problem needs"));
+  }
+}
+
 TEST(Recordings, AreComparedByLabelOnlyWhereAProblemHasSeveral) {
   std::vector<Capture> captures(2, Fixture("recording-counted"));
   EXPECT_EQ(Must(CompareTraces(Analysis(captures))).others[0].pairs.size(), 2);

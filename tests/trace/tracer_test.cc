@@ -66,7 +66,9 @@ TEST_F(TracerTest, SeesEveryWayToPlanAndExecute) {
 }
 
 TEST_F(TracerTest, KeepsThreeCopiesOfCufftApartHoweverTheyAreFound) {
-  const pb::Program program = Trace("three_libraries");
+  // A sanitizer's dlopen does not search the program's own path.
+  const pb::Program program = Trace(
+      "three_libraries", 0, "LD_LIBRARY_PATH=" + ShellWord(FFTPROF_BINARY_DIR "/check/fake_cuda"));
   EXPECT_THAT(CountsOf(program),
               ElementsAre("c2c-f32-11x11-b1 1/1", "c2c-f32-10x10x10-b1 1/1", "c2c-f32-12-b1 1/1"));
   for (const pb::Transform& transform : program.transforms())
