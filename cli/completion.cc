@@ -58,9 +58,12 @@ std::string ForBash(const std::vector<CommandUsage>& commands) {
     if (!arguments.empty())
       absl::StrAppend(&cases, "    ", command.name, ":*) words='", arguments, "' ;;\n");
   }
-  return absl::StrCat(R"sh(_fftprof_words() {
+  return absl::StrCat(R"sh(_fftprof() {
   local words='' word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]}
   COMPREPLY=()
+  # Bash makes three words of --flag=value.
+  if [[ $word == = ]]; then word=''; fi
+  if [[ $before == = ]]; then before=${COMP_WORDS[COMP_CWORD - 2]}; fi
   # What follows belongs to a traced program.
   if [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *' -- '* ]]; then
     if [[ $before == -- ]]; then COMPREPLY=($(compgen -c -- "$word")); fi
@@ -70,9 +73,50 @@ std::string ForBash(const std::vector<CommandUsage>& commands) {
 )sh",
                       cases, "  esac\n  if ((COMP_CWORD == 1)); then words='", names,
                       R"sh(--help --version'; fi
-  COMPREPLY=($(compgen -W "$words" -- "$word"))
+  COMPREPLY=($(compgen -P "${word%"${word##*,}"}" -W "$words" -- "${word##*,}"))
 }
-complete -o default -F _fftprof_words fftprof
+complete -o default -F _fftprof fftprof
+)sh");
+}
+
+std::string ZshSpecOf(const FlagUsage& flag, const std::string& name) {
+  const std::string choices = ChoicesOf(flag);
+  const std::string action = choices.empty()        ? "_files"
+                             : flag.value == "LIST" ? "_values -s , value " + choices
+                                                    : "(" + choices + ")";
+  if (name == "COMMAND") return "*::command:_normal";
+  if (flag.is_positional()) return "*:argument:" + action;
+  return absl::StrCat(name, flag.value.empty() || name[1] != '-' ? "[" : "=[",
+                      absl::StrReplaceAll(flag.help, {{"]", "\\]"}}), "]",
+                      flag.value.empty() ? "" : ":value:" + action);
+}
+
+// It may be sourced, or lie on fpath, where it runs as the function itself.
+std::string ForZsh(const std::vector<CommandUsage>& commands) {
+  std::vector<std::string> names;
+  std::string cases;
+  for (const CommandUsage& command : commands) {
+    names.push_back(command.name + ":" + command.help);
+    std::vector<std::string> specs;
+    for (const FlagUsage& flag : command.flags) {
+      for (const std::string& name : flag.names) specs.push_back(ZshSpecOf(flag, name));
+    }
+    absl::StrAppend(&cases, "    ", command.name, ") _arguments -S ", ShellWords(specs), " ;;\n");
+  }
+  return absl::StrCat("#compdef fftprof\n_fftprof() {\n  local -a names=(", ShellWords(names),
+                      R"sh()
+  if ((CURRENT == 2)); then _describe command names; return; fi
+  shift words && ((CURRENT--))
+  case $words[1] in
+)sh",
+                      cases, R"sh(  esac
+}
+if [[ $funcstack[1] == _fftprof ]]; then
+  _fftprof "$@"
+else
+  (($+functions[compdef])) || { autoload -Uz compinit && compinit; }
+  compdef _fftprof fftprof
+fi
 )sh");
 }
 
@@ -105,11 +149,7 @@ std::string ForFish(const std::vector<CommandUsage>& commands) {
 
 std::string CompletionScript(const std::string& shell, const std::vector<CommandUsage>& commands) {
   if (shell == "fish") return ForFish(commands);
-  if (shell == "bash") return ForBash(commands);
-  // As a file on zsh's fpath, this runs once, and then hands over to what it has set up.
-  return absl::StrCat(
-      "#compdef fftprof\nautoload -U +X bashcompinit && bashcompinit\n", ForBash(commands),
-      "if [[ $funcstack[2] == _* ]]; then _bash_complete -o default -F _fftprof_words; fi\n");
+  return shell == "bash" ? ForBash(commands) : ForZsh(commands);
 }
 
 }  // namespace fftprof

@@ -31,6 +31,8 @@ absl::Status PredictFromCapture(const PredictFlags& flags, const Catalogue& cata
                                 const Destination& destination) {
   ASSIGN_OR_RETURN(std::vector<Capture> captures, ReadCaptures({*flags.subject}));
   const Analysis analysis(std::move(captures));
+  if (const auto& program = analysis.captures()[0].program; program && program->has_recording())
+    return BadInput(*flags.subject, " is a recording, and only cuFFT's kernels can be predicted");
   if (!analysis.traces().empty()) {
     return BadInput(*flags.subject,
                     " is a trace; predict from a capture of its transform, as from `",

@@ -60,7 +60,9 @@ pb::Program::Recording AwaitLibrary(pid_t process, int wait_ms) {
                                                  : pb::Program::RECORDING_ABANDONED;
 }
 
-absl::Status CheckDeclarations(const pb::Program& program) {
+absl::Status CheckRanges(const pb::Program& program) {
+  if (program.processes() == 0 && program.unreached_processes() > 0)
+    return Failed("the program could not share 17 MB of memory, so its ranges are lost");
   for (const pb::Transform& transform : program.transforms()) {
     if (transform.problem() == kOtherTransforms) continue;
     RETURN_IF_ERROR(WithContext("a range's problem", ParseProblem(transform.problem()).status()));
@@ -89,7 +91,7 @@ absl::Status RecordProcess(pid_t process, unsigned flags, const std::string& pat
                        },
                        [&](int wait_ms) { return AwaitLibrary(process, wait_ms); }));
 
-  const absl::Status declared = CheckDeclarations(program);
+  const absl::Status declared = CheckRanges(program);
   const bool succeeded = declared.ok() && program.recording() == pb::Program::RECORDING_FINISHED;
   absl::Status status = collector::CompleteCapture(run, program, succeeded, {}, *writer);
   const Analysis analysis({AsShown(*writer, status.ok())});

@@ -25,6 +25,11 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> Reopen(const std::string& path,
                     run.has_settings() ? ": it is not a sweep"
                                        : ": it was stopped before it recorded anything");
   }
+  if (flags.shard &&
+      (run.sweep().shard() != plan.shard() || run.sweep().shards() != plan.shards())) {
+    return BadInput("cannot resume ", path, ": it is shard ", run.sweep().shard(), " of ",
+                    std::max(1, run.sweep().shards()), ", so start as many ranks as before");
+  }
   if (flags.defines_work && (run.sweep().SerializeAsString() != plan.SerializeAsString() ||
                              run.settings().SerializeAsString() != settings.SerializeAsString())) {
     return BadInput("cannot resume ", path, ": it was started with other problems or settings; ",

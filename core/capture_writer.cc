@@ -25,7 +25,7 @@ FileDescriptor OpenNew(const std::string& path) {
 }
 
 absl::Status Unwritable(const std::string& path, const std::string& cause) {
-  return BadInput("cannot write the capture ", path, ": ", cause, "; choose another with -o");
+  return BadInput("cannot write the capture ", path, ": ", cause, "; choose another name");
 }
 
 std::string Preamble() { return absl::StrCat(kCaptureMagic, EncodeUint32(kCaptureVersion)); }
@@ -61,7 +61,7 @@ absl::StatusOr<std::unique_ptr<CaptureWriter>> CaptureWriter::Start(FileDescript
   if (created) flock(file.get(), LOCK_EX | LOCK_NB);
   std::unique_ptr<CaptureWriter> writer(new CaptureWriter(std::move(file), path, created));
   const absl::Status written = WriteAll(writer->file_.get(), Preamble());
-  if (!written.ok()) return Unwritable(path, Message(written));
+  RETURN_IF_ERROR(WithContext("cannot write the capture " + path, written));
   return writer;
 }
 

@@ -47,7 +47,7 @@ absl::StatusOr<absl::string_view> ApplySuffix(absl::string_view part, ProblemSpe
 
 absl::StatusOr<ProblemSpec> ParseParts(const std::vector<std::string>& parts) {
   if (parts.size() < 3) {
-    return BadInput("write it like c2c-f32-1048576-b64, or give the size with --size");
+    return BadInput("write it like c2c-f32-1048576-b64, or on a command line, give --size");
   }
   ProblemSpec spec;
   ASSIGN_OR_RETURN(spec.type, ParseTransformType(parts[0]));

@@ -21,6 +21,7 @@ using Texts = std::vector<std::string>;
 
 std::atomic<pid_t> recording_process;  // 0 without a recording.
 std::atomic<bool> wants_counters;
+std::atomic<bool> strayed;         // A range ended in the wrong thread.
 RecorderLink* recorder = nullptr;  // Null when the ranges join a trace.
 
 struct OpenRange {
@@ -37,14 +38,22 @@ Texts& LatestTexts() {
 
 std::string Start(const char* path, unsigned flags) {
   wants_counters = (flags & FFTPROF_COUNTERS) != 0;
-  if (tracer::IsTraced()) return "";
+  strayed = false;
+  const bool has_driver = tracer::LoadDriver();
+  const wire::Cupti no_driver{.state = wire::CuptiState::kNoDriver};
+  if (tracer::IsTraced()) {
+    if (!has_driver) tracer::Send(no_driver);
+    return "";
+  }
+  if (!tracer::MayMakeRing())
+    return "a recording shares 17 MB of memory, which `ulimit -f` forbids";
 
   auto link = std::make_unique<RecorderLink>();
   const Texts answer = link->Start(path == nullptr ? "" : path, flags);
   if (!answer[0].empty()) return answer[0];
   recorder = link.release();
   tracer::SendTo(answer[1]);
-  tracer::StartTracing();
+  has_driver ? tracer::StartTracing() : tracer::Send(no_driver);
   return "";
 }
 
@@ -125,7 +134,9 @@ FFTPROF_EXPORT uint64_t FftprofBegin(const char* problem, size_t problem_length,
 }
 
 FFTPROF_EXPORT void FftprofEnd(uint64_t range) {
-  if (range != 0 && range == open_range.id) tracer::Quietly(End);
+  if (range == 0) return;
+  if (range == open_range.id) return tracer::Quietly(End);
+  strayed = true;
 }
 
 FFTPROF_EXPORT const char* FftprofFinish(const char** capture, const char** report,
@@ -134,6 +145,9 @@ FFTPROF_EXPORT const char* FftprofFinish(const char** capture, const char** repo
   tracer::Quietly([&] {
     Texts& texts = LatestTexts() = Finish();
     texts.resize(answer.size());
+    if (texts[0].empty() && strayed)
+      texts[0] =
+          "a range ended in another thread than it began in, which recorded no more after it";
     for (size_t i = 0; i < answer.size(); ++i) answer[i] = texts[i].c_str();
   });
   recording_process = 0;

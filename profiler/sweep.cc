@@ -43,6 +43,7 @@ absl::Status RunTask(const Task& task, Session& session, CaptureWriter& writer) 
     status = task.only_baseline ? session.MeasureBaseline(*problem, writer)
                                 : session.Measure(*problem, writer);
   }
+  if (writer.has_lost_records()) return status;
   return status.ok() ? status : RecordFailure(session.backend(), task.spelling, status, writer);
 }
 

@@ -83,6 +83,8 @@ absl::StatusOr<pb::MemoryFit> Profiler::Fit(const Problem& /*problem*/) {
 int Serve(Profiler& profiler) {
   // fftprof decides what Ctrl-C means, and no worker may outlive it holding a GPU.
   std::signal(SIGINT, SIG_IGN);
+  // A cache that grows past the limit on files is only not written.
+  std::signal(SIGXFSZ, SIG_IGN);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   Slots slots;
   while (true) {

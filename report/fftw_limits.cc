@@ -61,7 +61,9 @@ std::pair<Bound, Ledger::Entry> Judge(const ProblemResult& result) {
   }
   return {Bound::kUnknown,
           {time_us, absl::StrCat(moves, " And ", in_cache, ". The rest is spent waiting for ",
-                                 "memory or for threads; --cpu-threads 1 would tell which.")}};
+                                 result.measurement->fftw_plan().threads() > 1
+                                     ? "memory or for threads; --cpu-threads 1 would tell which."
+                                     : "memory, though not for its bandwidth alone.")}};
 }
 
 }  // namespace

@@ -95,12 +95,11 @@ class Fleet {
     Peer& peer = is_new ? peers_.emplace_back(Peer{PeerName(capture, gpu), gpu}) : peers_[index];
     if (peer.captures.empty() || peer.captures.back() != &capture)
       peer.captures.push_back(&capture);
-    if (roofs == nullptr) return index;
-    const std::string threads = absl::StrCat(roofs->cpu_threads());
-    Note(Trait::kDramRoof, threads, index, 1 / roofs->dram_gbs());
-    Note(Trait::kFlopRoof, threads, index, 1 / roofs->fp32_gflops());
-    if (gpu != nullptr && roofs->has_pinned())
-      Note(Trait::kLinkRoof, "", index, 1 / roofs->pinned().to_device_gbs());
+    // A CPU's roofs depend on what the other ranks of its host did meanwhile.
+    if (roofs == nullptr || gpu == nullptr || IsShared(roofs->conditions())) return index;
+    Note(Trait::kDramRoof, "", index, 1 / roofs->dram_gbs());
+    Note(Trait::kFlopRoof, "", index, 1 / roofs->fp32_gflops());
+    if (roofs->has_pinned()) Note(Trait::kLinkRoof, "", index, 1 / roofs->pinned().to_device_gbs());
     NoteHindrances(index, roofs->conditions());
     return index;
   }
@@ -273,7 +272,16 @@ std::vector<std::string> MissingRankWarnings(const std::vector<Capture>& capture
       jobs[{"ranks", run.rank().count()}].insert(run.rank().index());
     }
   }
+  std::erase_if(jobs, [](const auto& job) { return job.first.second < 2; });
   std::vector<std::string> warnings;
+  if (jobs.size() > 1) {
+    const auto size = [](std::string* out, const auto& job) {
+      absl::StrAppend(out, job.first.second, " ", job.first.first);
+    };
+    warnings.push_back(absl::StrCat("These captures are from different jobs, of ",
+                                    absl::StrJoin(jobs, " and ", size),
+                                    ". Some may be left from an earlier one."));
+  }
   for (const auto& [job, present] : jobs) {
     const auto& [parts, count] = job;
     if (present.size() < 2 || std::ssize(present) >= count) continue;

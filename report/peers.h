@@ -55,7 +55,7 @@ Results WithoutPeersRepeats(const Results& results);
 std::vector<const TraceResult*> TracesWorthShowing(const std::vector<TraceResult>& traces,
                                                    const std::vector<PeerGroup>& groups);
 
-// For a job of which several captures are there, and not all.
+// For a job of which several captures are there, and not all; and for a mix of jobs.
 std::vector<std::string> MissingRankWarnings(const std::vector<Capture>& captures);
 
 }  // namespace fftprof

@@ -169,6 +169,7 @@ struct ProblemResult {
   size_t chunks = 1;
   // The kernels are the program's own, so nothing that is known of cuFFT's holds for them.
   bool declared = false;
+  std::string label;  // That the program gave them.
   Traffic traffic;
   std::optional<BusiestUnit> busiest_unit;
   std::optional<Headroom> headroom;

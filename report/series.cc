@@ -198,6 +198,12 @@ std::vector<DeviceResults> GroupResults(const Results& results) {
   }
   for (DeviceResults& device : devices) {
     if (namesakes[device.name] > 1) device.name += " with " + Surroundings(*device.results.front());
+    // Shards take their problems from all over the sweep.
+    if (device.results.front()->capture->run.sweep().shards() > 1) {
+      std::ranges::stable_sort(device.results, {}, [](const ProblemResult* it) {
+        return std::tuple(FamilyName(it->problem), Points(it->problem), it->problem.batch);
+      });
+    }
     device.families = MakeFamilies(device.results);
     device.raced = MakeFamilies(
         Filter(device.results, [](const ProblemResult& result) { return result.cpu.has_value(); }));

@@ -71,7 +71,7 @@ std::string NameOf(const std::vector<Family>& families, const Family& family, co
 // All that was measured on one kind of machine, without CPU baselines.
 struct DeviceResults {
   std::string name;
-  Results results;               // In the captures' order.
+  Results results;               // In the captures' order; shards by size.
   std::vector<Family> families;  // Largest first.
   // The same for the results that have an FFTW baseline, and for those that have a loop. Captures
   // of different settings may measure one problem twice, and a family holds it once.

@@ -275,6 +275,8 @@ void ProcessLog::On(const wire::Cupti& cupti, absl::string_view text) {
     case CuptiState::kFlushFailed:
       flush_fault_ = absl::StrCat("cuptiActivityFlushAll gave error ", cupti.value);
       return;
+    case CuptiState::kNoDriver:
+      return totals_.AddBlindness(pb::Blindness::CAUSE_NO_DRIVER, "");
     case CuptiState::kNotFound:
       return totals_.AddBlindness(pb::Blindness::CAUSE_NO_CUPTI, "");
     case CuptiState::kTooOld:

@@ -29,12 +29,6 @@ __attribute__((constructor)) void ReadSocketName() {
     std::string_view(name).copy(socket_name.data(), socket_name.size() - 1);
 }
 
-// Growing a file past the limit, even one in memory, would raise SIGXFSZ.
-bool MayMakeRing() {
-  rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= sizeof(Ring);
-}
-
 // Leaves no descriptor open, for the program to close or to trip over.
 Ring* Connect() {
   const wire::SocketAddress address(socket_name.data());
@@ -117,6 +111,12 @@ struct Channel {
 }  // namespace
 
 bool IsTraced() { return socket_name[0] != 0; }
+
+// Growing a file past the limit, even one in memory, would raise SIGXFSZ.
+bool MayMakeRing() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= sizeof(Ring);
+}
 
 void SendTo(std::string_view socket) {
   WithShared<Channel>([&](Channel& channel) {

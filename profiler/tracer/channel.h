@@ -11,6 +11,9 @@ namespace fftprof::tracer {
 // Whether this process was started under `fftprof trace`, or was given a collector since.
 bool IsTraced();
 
+// Whether the limit on the size of files leaves room for the memory that events go through.
+bool MayMakeRing();
+
 // From now on, to the collector with that socket. An empty name ends the sending.
 void SendTo(std::string_view socket);
 

@@ -1,5 +1,7 @@
 #include "profiler/tracer/driver.h"
 
+#include <dlfcn.h>
+
 #include <utility>
 
 #include "profiler/tracer/channel.h"
@@ -24,10 +26,11 @@ struct Driver {
 };
 
 std::atomic<const Driver*> the_driver;
+std::atomic<bool> no_driver;
 
 // Only planning and ranges look for it, since a lookup that fails is slow.
 const Driver* FindDriver() {
-  if (the_driver == nullptr) {
+  if (the_driver == nullptr && !no_driver) {
     if (void* library = LoadedLibrary("libcuda.so.1")) Publish(the_driver, {library});
   }
   return the_driver;
@@ -79,6 +82,12 @@ wire::Memory AskMemoryAt(const void* address, bool capturing) {
 }
 
 }  // namespace
+
+bool LoadDriver() {
+  no_driver = dlopen("libcuda.so.1", RTLD_LAZY) == nullptr;
+  if (no_driver) dlerror();
+  return !no_driver;
+}
 
 int32_t AnnounceDevice() {
   const Driver* driver = FindDriver();

@@ -8,6 +8,9 @@
 
 namespace fftprof::tracer {
 
+// Loads the driver, which starts nothing. If there is none, it is not looked for again.
+bool LoadDriver();
+
 // The thread's current GPU, described to the collector. Negative without one.
 int32_t AnnounceDevice();
 

@@ -241,11 +241,12 @@ enum class CuptiState : uint8_t {
   kTracing,
   kNotFound,
   kTooOld,
-  kHeld,         // By another profiler, from the start.
-  kYielded,      // To the program's own profiler.
-  kFailed,       // Text: the call.
-  kDropped,      // No change of state.
-  kFlushFailed,  // Likewise. As CUDA shuts down, nothing may be lost by it.
+  kHeld,     // By another profiler, from the start.
+  kYielded,  // To the program's own profiler.
+  kFailed,   // Text: the call.
+  kDropped,  // No change of state.
+  kNoDriver,
+  kFlushFailed,  // No change either. As CUDA shuts down, nothing may be lost by it.
 };
 
 struct Cupti {

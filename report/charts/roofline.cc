@@ -41,7 +41,9 @@ void LabelPoints(const Results& points, bool in_full, Plot& plot) {
   size_t labels = 0;
   for (size_t i = 0; i < std::min(order.size(), kMostLabelAttempts) && labels < kMostLabels; ++i) {
     const ProblemResult& result = *order[i].second;
-    const std::string name = in_full ? result.name() : SizeAndBatch(result);
+    const std::string name = !result.label.empty() ? Shortened(result.label, 24)
+                             : in_full             ? result.name()
+                                                   : SizeAndBatch(result);
     const auto place = [&](const ProblemResult* one) {
       return plot.At(one->traffic.flops_per_byte, one->traffic.gflops);
     };

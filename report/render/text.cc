@@ -190,7 +190,10 @@ std::string RenderText(const Analysis& analysis, TerminalStyle style) {
     out.Paragraph(*notice);
   for (const Advice& advice : analysis.advice()) WriteAdvice(advice, out);
   if (analysis.devices().empty() && analysis.traces().empty())
-    out.Line("There is no measurement to show.");
+    out.Line(analysis.captures()[0].run.sweep().has_shard() &&
+                     analysis.captures()[0].run.sweep().problems().empty()
+                 ? "This shard has no problem, since there are more shards than problems."
+                 : "There is no measurement to show.");
   WriteTable(FailuresTable(analysis.captures()), out);
   for (const PeerGroup& group : analysis.peers()) {
     WriteTable(PeersTable(group, true), out);

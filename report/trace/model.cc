@@ -131,6 +131,7 @@ void AddModel(const pb::Program& program, TransformResult& transform) {
     model.kernels =
         KernelsOfACall(program, transform, WithoutPositions(*transform.record), storage);
   model.declared = transform.is_declared();
+  model.label = transform.record->declared().label();
   if (model.kernels && !model.declared) model.chunks = ChunksOf(*transform.record, *model.kernels);
   if (const pb::Declaration& declared = transform.record->declared();
       declared.has_counters() && !declared.has_host_copies())

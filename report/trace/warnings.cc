@@ -27,6 +27,10 @@ std::string DescribeBlindness(const pb::Blindness& blindness, const pb::Program&
       cause = "No CUPTI of CUDA 11.8 or later was found";
       remedy = " Set FFTPROF_CUPTI to the path of a libcupti.so.";
       break;
+    case pb::Blindness::CAUSE_NO_DRIVER:
+      cause = "No NVIDIA driver was found";
+      remedy = " Use a GPU node, or start the container with GPU access.";
+      break;
     case pb::Blindness::CAUSE_HELD:
       cause = "Another profiler held CUPTI";
       remedy = " Trace again without it.";
@@ -93,7 +97,7 @@ void AddDeclared(const TransformResult& transform, std::vector<std::string>& war
     warnings.push_back(absl::StrCat("A range's problem is not understood: ",
                                     ParseProblem(transform.name()).status().message(), "."));
   }
-  if (declared.has_counters_unavailable())
+  if (declared.has_counters_unavailable() && transform.time)
     warnings.push_back(NoCountersWarning(declared.counters_unavailable()));
   if (declared.has_counters() && declared.has_host_copies()) {
     warnings.push_back(absl::StrCat("The bytes of ", transform.title(),

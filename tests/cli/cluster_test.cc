@@ -47,7 +47,16 @@ TEST_F(OpenMpi, ShardsMeasureEachProblemOnceAndMergeIntoOneSweep) {
               UnorderedElementsAre("c2c-f32-2-b1", "c2c-f32-4-b1", "c2c-f32-8-b1", "c2c-f32-16-b1",
                                    "c2c-f32-32-b1", "c2c-f32-64-b1", "c2c-f32-128-b1"));
   EXPECT_THAT(Do("fftprof report */*.fftprof").out,
-              AllOf(HasSubstr("7 problems on"), HasSubstr("of 3 ranks")));
+              testing::ContainsRegex("7 problems on.*-2-b1.*-4-b1.*-8-b1.*-16-b1.*-32-b1.*-64-b1"));
+  EXPECT_THAT(
+      Do("ranks 2 fftprof sweep $fftw --size 2,4 --shard auto; fftprof report {*/,}*.fftprof").err,
+      HasSubstr("different jobs, of 2 shards and 3 shards"));
+}
+
+TEST_F(OpenMpi, RanksThatMeasureTheSameAreComparedAndShownOnce) {
+  Do("ranks 3 fftprof run --backend fftw --size 8 --cpu-threads 1 --cpu-plan-seconds 0");
+  EXPECT_THAT(Do("fftprof report *.fftprof").out,
+              AllOf(testing::StartsWith("c2c-f32-8-b1 on"), HasSubstr("of 3 ranks")));
 }
 
 TEST_F(OpenMpi, RanksWithNothingToDoSucceed) {

@@ -37,7 +37,7 @@ class Installed : public testing::Test {
   // What bash offers for the last word.
   std::string Completed(const std::string& words) {
     return Do(absl::StrCat("eval \"$(fftprof completion bash)\"; COMP_WORDS=(", words, R"sh()
-        COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _fftprof_words || true; echo -n "${COMPREPLY[*]}")sh"))
+        COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _fftprof || true; echo -n "${COMPREPLY[*]}")sh"))
         .out;
   }
 
@@ -111,8 +111,24 @@ TEST_F(Installed, BashCompletesCommandsFlagsAndValues) {
   EXPECT_EQ(Completed("fftprof sweep --sh"), "--shard");
   EXPECT_EQ(Completed("fftprof run --backend ''"), "auto cufft fftw");
   EXPECT_EQ(Completed("fftprof predict x --gpu h20"), "h200");
+  EXPECT_EQ(Completed("fftprof run --format = ht"), "html");
+  EXPECT_EQ(Completed("fftprof sweep --type c2c,r"), "c2c,r2c");
   EXPECT_EQ(Completed("fftprof report ''"), "");
   EXPECT_EQ(Completed("fftprof trace -- python --he"), "");
+}
+
+TEST_F(Installed, ZshAndFishCompleteToo) {
+  if (!IsInstalled("zsh") || !IsInstalled("fish")) GTEST_SKIP() << "needs zsh and fish";
+  folder_.Write("typist", R"sh(zmodload zsh/zpty; zpty user zsh -f
+      zpty -w user 'source <(fftprof completion zsh); fftprof() { echo "ran $*." }'
+      zpty -w user $'fftprof sw\t--back\tff\t'
+      zpty -r user seen '*ran [sw]*.*'; print -r -- $seen)sh");
+  EXPECT_THAT(Do("HOME=$PWD TERM=dumb timeout 100 zsh -f typist").out,
+              HasSubstr("ran sweep --backend=fftw."));
+  EXPECT_THAT(Do("HOME=$PWD fish -c 'fftprof completion fish | source; complete -C \"fftprof run "
+                 "--backend f\"'")
+                  .out,
+              testing::StartsWith("fftw"));
 }
 
 TEST_F(Installed, EveryHelpEndsInAnExample) {

@@ -136,6 +136,11 @@ int main(int argc, char** argv) {
       {"entangled", Entangled},
       {"daemon", AsADaemon},
       {"lookup", ByLookup},
+      {"stray",
+       [](Recording& it) {
+         std::jthread(
+             [range = std::make_unique<Range>(it, "c2c-f32-8")]() mutable { range.reset(); });
+       }},
       {"misspelt", [](Recording& it) { Calls(it, "c2c-f31-64", 3); }},
       {"again", [](Recording& it) { Calls(it, "c2c-f32-64", 3); }},
       {"killed", [](Recording& it) {

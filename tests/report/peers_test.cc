@@ -115,6 +115,10 @@ TEST(Peers, ShardsAreComparedByTheirRoofs) {
   EXPECT_THAT(RenderText(analysis, {.width = 500}),
               AllOf(HasSubstr("only their roofs are compared"), HasSubstr("Slow: rank 2"),
                     HasSubstr("its DRAM roof is 70% of the typical one")));
+
+  captures = analysis.captures();
+  captures[2].roofs[0].mutable_conditions()->set_other_processes(1);
+  EXPECT_THAT(SlowAmong(captures), IsEmpty());
 }
 
 TEST(Peers, OfManyTracesATypicalOneAndTheSlowAreShown) {

@@ -36,6 +36,13 @@ TEST_F(Faults, ASweepThatFillsTheDiskKeepsItsResultsAndCanBeResumed) {
   EXPECT_EQ(Saved("s").measurements.size(), 20);
 }
 
+TEST_F(Faults, AFullDiskIsNoFailureOfAProblem) {
+  const Outcome full =
+      Do("(ulimit -f 2; fftprof sweep --backend fftw --size 2^4..2^12) 2>&1 | cat");
+  EXPECT_THAT(full.out, AllOf(HasSubstr("File too large"), Not(HasSubstr("Not measured"))));
+  EXPECT_THAT(Do("ls .cache").out, Not(HasSubstr("tmp")));
+}
+
 TEST_F(Faults, ARunThatFillsTheDiskStillShowsItsResult) {
   const Outcome full = Do("set -o pipefail; (ulimit -f 1; fftprof run --size 64 --no-cpu) | cat");
   EXPECT_EQ(full.status, 1);
@@ -51,7 +58,7 @@ TEST_F(Faults, AFullDiskIsNamedByEveryCommandAndCostsNoEarlierReport) {
         "advise --size 8 -o /dev/full", "import g.csv -o /dev/full", "report c -o /dev/full",
         "report c >/dev/full", "compare c c >/dev/full"}) {
     const Outcome full = Do(absl::StrCat("fftprof ", command));
-    EXPECT_NE(full.status, 0) << command;
+    EXPECT_EQ(full.status, 1) << command;
     EXPECT_THAT(full.err, HasSubstr("No space left on device")) << command;
   }
   folder_.Write("r.html", "earlier");

@@ -73,8 +73,8 @@ TEST(TracedCommand, MayHaveStreamsThatAreClosed) {
 
 TEST(TracedCommand, KeepsAnExistingPreloadFirst) {
   const Outcome outcome =
-      Shell(Scratch(), "LD_PRELOAD=libm.so.6 fftprof trace -- printenv LD_PRELOAD");
-  EXPECT_THAT(outcome.out, StartsWith("libm.so.6:/"));
+      Shell(Scratch(), "LD_PRELOAD=libz.so.1 fftprof trace -- printenv LD_PRELOAD");
+  EXPECT_THAT(outcome.out, StartsWith("libz.so.1:/"));
 }
 
 TEST(TracedCommand, ThatIsOneOfNvidiasToolsFindsItsVariableFree) {

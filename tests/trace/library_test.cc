@@ -112,6 +112,8 @@ TEST_F(Library, NamesWhatIsWrongAndLetsTheProgramRun) {
   EXPECT_THAT(Told("recorded_program ways '%q{NO_SUCH}'", 1), HasSubstr("NO_SUCH is not set"));
   EXPECT_THAT(Told("recorded_program misspelt r", 1), HasSubstr("f31"));
   EXPECT_THAT(Rows({"calls", "roof_share"}), ElementsAre("3 "));
+  EXPECT_THAT(Told("recorded_program stray s", 1), HasSubstr("ended in another thread"));
+  EXPECT_THAT(Told("ulimit -f 9000; recorded_program ways u", 1), HasSubstr("`ulimit -f` forbids"));
   EXPECT_THAT(Told("fftprof --record 1 0 x 3>&-", 2), HasSubstr("library alone"));
 }
 

@@ -257,9 +257,11 @@ std::vector<Fact> SummaryOf(const TraceResult& trace) {
       {"Run",
        absl::StrCat("It ran for ", FormatTime(trace.run_us), " ", DescribeEnding(program), ".",
                     When(program.processes() > 1,
-                         absl::StrCat(" ", program.processes(), " processes used CUDA.")))}};
+                         absl::StrCat(" ", program.processes(),
+                                      program.has_recording() ? " processes took part."
+                                                              : " processes used CUDA.")))}};
   if (trace.transforms.empty() && program.has_recording()) {
-    facts.push_back({"FFT", "No range was opened."});
+    facts.push_back({"FFT", "No range was seen."});
   } else if (trace.transforms.empty()) {
     facts.push_back(
         {"FFT",
@@ -314,7 +316,8 @@ std::vector<Fact> FindingsOf(const TraceResult& trace) {
 
 std::optional<std::string> NextCommand(const TraceResult& trace) {
   const TransformResult* costliest = trace.costliest();
-  if (costliest == nullptr) return std::nullopt;
+  if (costliest == nullptr || (costliest->is_declared() && !costliest->record->has_gpu()))
+    return std::nullopt;
   const int device = costliest->gpu->gpu().index();
   return absl::StrCat("fftprof run ", Spell(*costliest->problem), " --counters on",
                       When(device > 0, absl::StrCat(" --device ", device)));

@@ -71,6 +71,9 @@ Table TransformsTable(const TraceResult& trace, size_t first_detail, bool narrow
         absl::StrCat("The other formats have ", rows.size() - kMostNarrowTransforms, " more.");
     rows.resize(kMostNarrowTransforms);
   }
+  if (std::ranges::any_of(rows,
+                          [](auto* it) { return it->verdict && it->verdict->is_close_call(); }))
+    absl::StrAppend(&table.caption, table.caption.empty() ? "" : " ", "~ marks a close call.");
   const auto name = [&](const TransformResult& it) {
     const size_t place = &it - trace.transforms.data();
     return Cell{.text = LabelOf(trace, it),
