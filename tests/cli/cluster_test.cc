@@ -23,7 +23,7 @@ class OpenMpi : public testing::Test {
 
   // `ranks N COMMAND...` launches.
   Outcome Do(const std::string& script) {
-    const Outcome outcome = ShellWithFakeGpu(folder_, FixturePath("h100-large"), R"(set -e
+    Outcome outcome = ShellWithFakeGpu(folder_, FixturePath("h100-large"), R"(set -e
         export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 TMPDIR=$PWD/.mpi
         export OMPI_MCA_plm_rsh_agent=false; mkdir -p "$TMPDIR"
         ranks() { mpirun --oversubscribe --bind-to none -n "$@"; }

@@ -56,6 +56,7 @@ void Replays(Recording& recording) {
 
 void InThreads(Recording& recording) {
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int number = 0; number < 4; ++number) {
     threads.emplace_back([&recording, number] {
       fake::SetDevice(number % 2);
