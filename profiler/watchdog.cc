@@ -5,12 +5,23 @@
 #include <limits>
 #include <utility>
 
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_format.h>
 
 #include "core/files.h"
 
 namespace fftprof {
+
+namespace {
+
+// On a crowded machine, a process may get none for a long time.
+bool WantsCpu(pid_t process) {
+  return absl::StrContains(ReadSmallFile(absl::StrFormat("/proc/%d/status", process)).value_or(""),
+                           "State:\tR");
+}
+
+}  // namespace
 
 double HangSeconds() {
   double seconds = 0;
@@ -41,8 +52,9 @@ std::optional<std::string> Watchdog::Check() {
   idle_s_ += passed_s;
   // CUDA's own threads wake now and then, whatever the rest does.
   constexpr double kLeastCpuShare = 0.002;
-  if (const double cpu_s = CpuSeconds();
-      cpu_s < 0 || cpu_s - cpu_s_ > kLeastCpuShare * idle_limit_s_) {
+  if (const double cpu_s = CpuSeconds(); cpu_s < 0 ||
+                                         cpu_s - cpu_s_ > kLeastCpuShare * idle_limit_s_ ||
+                                         (idle_s_ > idle_limit_s_ && WantsCpu(worker_))) {
     cpu_s_ = cpu_s;
     idle_s_ = 0;
   }
