@@ -43,6 +43,11 @@ CLI::Option* AddList(CLI::App& command, const char* name, Flag& flag, const char
       ->delimiter(',');
 }
 
+CLI::Option* AddCounters(CLI::App& command, std::string& mode) {
+  return AddChoice(command, "--counters", mode, {"auto", "on", "off"},
+                   "Without counters, auto models the bytes and on fails");
+}
+
 CLI::Option* AddScenarios(CLI::App& command, std::string& scenarios, const std::string& help) {
   return command.add_option("--scenario", scenarios, help)
       ->type_name("LIST")
@@ -118,8 +123,7 @@ void AddMeasureFlags(CLI::App& command, MeasureFlags& flags) {
                      "auto is cuFFT with a GPU, else FFTW"),
            AddFlag(command, "--device", flags.device, "N", kDeviceHelp),
            AddScenarios(command, flags.scenarios, scenarios_help),
-           AddChoice(command, "--counters", flags.counters, {"auto", "on", "off"},
-                     "Without counters, auto models the bytes and on fails"),
+           AddCounters(command, flags.counters),
            command.add_flag("--no-headroom", flags.no_headroom,
                             "Skip timing with DRAM out of the way"),
            command.add_flag("--no-cpu", flags.no_cpu, "Skip the CPU baseline"),
@@ -213,6 +217,7 @@ CLI::App& AddTrace(CLI::App& app, TraceFlags& flags) {
   AddDetails(command, flags.details);
   AddRecalibrate(command, flags.recalibrate);
   AddAnonymous(command, flags.anonymous);
+  AddCounters(command, flags.counters);
   command.add_flag("--no-data-checks", flags.no_data_checks,
                    "Never read the transforms' data, which some findings need");
   PartFlags& part = flags.part;

@@ -38,6 +38,7 @@ struct TraceFlags {
   bool anonymous = false;
   bool recalibrate = false;
   bool no_data_checks = false;
+  std::string counters = "auto";
 };
 // Returns only if the command was not started. Otherwise this process ends as the command did.
 absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& arguments);

@@ -225,14 +225,17 @@ absl::StatusOr<int> ParseDevice(const std::string& text) {
   return device;
 }
 
+pb::CounterMode CounterModeOf(const std::string& name) {
+  if (name == Name(pb::COUNTERS_OFF)) return pb::COUNTERS_OFF;
+  return name == Name(pb::COUNTERS_ON) ? pb::COUNTERS_ON : pb::COUNTERS_AUTO;
+}
+
 absl::StatusOr<pb::Settings> SettingsFrom(const MeasureFlags& flags) {
   pb::Settings settings;
   for (const Library& library : kLibraries) {
     if (flags.backend == library.name) settings.set_backend(BackendOf(library));
   }
-  for (const pb::CounterMode mode : {pb::COUNTERS_AUTO, pb::COUNTERS_ON, pb::COUNTERS_OFF}) {
-    if (flags.counters == Name(mode)) settings.set_counters(mode);
-  }
+  settings.set_counters(CounterModeOf(flags.counters));
   if (flags.device) {
     ASSIGN_OR_RETURN(const int device, ParseDevice(*flags.device));
     settings.set_device(device);

@@ -81,6 +81,8 @@ absl::StatusOr<pb::Sweep> PlanFrom(const SelectionFlags& flags);
 
 // `shard` is `auto` or `K/N`.
 absl::StatusOr<pb::Sweep> ShardFrom(const std::string& shard, const pb::Sweep& plan);
+
+pb::CounterMode CounterModeOf(const std::string& name);
 absl::StatusOr<pb::Settings> SettingsFrom(const MeasureFlags& flags);
 
 // Empty for the whole program.

@@ -137,8 +137,12 @@ absl::Status Emit(const Renderers& renderers, const Destination& destination) {
 }
 
 absl::Status CheckCounters(const Capture& capture) {
+  const auto lacks_samples = [](const pb::TracedGpu& it) {
+    return it.has_counters_unavailable() || it.users().empty();
+  };
   if (capture.run.settings().counters() == pb::COUNTERS_ON &&
-      std::ranges::any_of(capture.measurements, &pb::Measurement::has_counters_unavailable))
+      (std::ranges::any_of(capture.measurements, &pb::Measurement::has_counters_unavailable) ||
+       (capture.program && std::ranges::any_of(capture.program->gpus(), lacks_samples))))
     return Failed("--counters on was given, and there are no counters");
   return absl::OkStatus();
 }

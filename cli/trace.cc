@@ -23,7 +23,7 @@ absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& argu
   ASSIGN_OR_RETURN(const Flag output, CaptureName(flags.output));
   ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer, OpenCapture(output, "trace"));
   pb::Settings settings;
-  settings.set_counters(pb::COUNTERS_OFF);
+  settings.set_counters(CounterModeOf(flags.counters));
   settings.set_anonymous(flags.anonymous);
   settings.set_recalibrate(flags.recalibrate);
   const pb::Run run = DescribeRun(settings, arguments);
@@ -57,6 +57,7 @@ absl::Status Trace(const TraceFlags& flags, const std::vector<std::string>& argu
   if (!written.ok()) PrintError(Message(written));
   if (written.ok() && writer->final_path() != writer->capture().path)
     PrintWarning("The program failed, so the earlier " + writer->final_path() + " is kept.");
+  if (collected.wait_status == 0) RETURN_IF_ERROR(CheckCounters(writer->capture()));
   collector::EndLike(collected.wait_status);
 }
 

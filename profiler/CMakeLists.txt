@@ -20,7 +20,7 @@ if(FFTPROF_HAVE_CUDA)
   add_subdirectory(counters)
   add_library(profiler_cuda STATIC
     cufft/activity_tracer.cc cufft/cufft_profiler.cc cufft/headroom_pass.cc cufft/nvtx.cc
-    cufft/passes.cc)
+    cufft/passes.cc cufft/sampled_gpus.cc)
   target_link_libraries(profiler_cuda PUBLIC profiler workloads_cuda counters cupti)
   add_executable(fftprof-worker-cufft cufft/main.cc)
   target_link_libraries(fftprof-worker-cufft PRIVATE profiler_cuda)

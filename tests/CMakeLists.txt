@@ -61,7 +61,7 @@ fftprof_test(trace_tests
   trace/command_test.cc trace/data_checks_test.cc trace/formats_test.cc trace/gains_test.cc
   trace/library_test.cc trace/lines_test.cc trace/loops_test.cc trace/recording_test.cc
   trace/fftw_test.cc trace/repetition_test.cc trace/selection_test.cc trace/tracer_test.cc
-  trace/fft_kernels_test.cc
+  trace/counted_test.cc trace/fft_kernels_test.cc trace/sampling_test.cc
   LIBRARIES collector nlohmann_json::nlohmann_json)
 # It links FFTW's shared libraries, which fftprof itself may not.
 add_executable(fftw_programs fftw_programs/programs.cc)
@@ -98,24 +98,29 @@ fftprof_test(robustness_tests
   robustness/fault_test.cc robustness/fuzz_replay_test.cc robustness/property_test.cc
   LIBRARIES fuzz_targets ZLIB::ZLIB)
 fftprof_test(gpu_tests
-  gpu/advise_test.cc gpu/cupti_failure_test.cc gpu/gpu_test.cc gpu/library_test.cc gpu/trace_test.cc
+  gpu/advise_test.cc gpu/counted_test.cc gpu/cupti_failure_test.cc gpu/gpu_test.cc gpu/library_test.cc gpu/trace_test.cc
   LIBRARIES advisor PROPERTIES RUN_SERIAL ON)
 install(TARGETS gpu_tests DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
+# Linked with static cuFFT it has 300 MB, so the test that needs it compiles it.
+file(COPY gpu/static_fft.cu DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+install(FILES gpu/static_fft.cu DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
 if(FFTPROF_HAVE_CUDA)
   fftprof_test(in_process_gpu_tests gpu/aliasing_test.cc gpu/repack_test.cc
     LIBRARIES profiler_cuda PROPERTIES RUN_SERIAL ON)
   add_executable(known_counts gpu/known_counts.cc)
   target_link_libraries(known_counts PRIVATE CUDA::cufft CUDA::cufftw CUDA::cudart_static)
+  add_executable(known_bytes gpu/known_bytes.cu)
+  target_link_libraries(known_bytes PRIVATE CUDA::cudart_static)
   add_executable(declared_calls gpu/declared_calls.cc)
   target_link_libraries(declared_calls PRIVATE library CUDA::cufft CUDA::cudart_static)
   set_property(TARGET declared_calls APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib)
   add_library(failing_cupti MODULE gpu/failing_cupti.cc)
   set_target_properties(failing_cupti PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-  add_dependencies(gpu_tests declared_calls failing_cupti known_counts)
+  add_dependencies(gpu_tests declared_calls failing_cupti known_bytes known_counts)
   add_subdirectory(fake_cuda)
   add_dependencies(trace_tests recorded_program traced_program)
   add_dependencies(cli_tests traced_program)
-  install(TARGETS declared_calls failing_cupti in_process_gpu_tests known_counts
+  install(TARGETS declared_calls failing_cupti in_process_gpu_tests known_bytes known_counts
     DESTINATION check COMPONENT gpu-check EXCLUDE_FROM_ALL)
 endif()

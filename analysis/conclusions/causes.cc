@@ -46,8 +46,10 @@ Fact HealthOf(const ProgramLoop& loop) {
             "`fftprof advise` can still measure what threads or other sizes would gain."};
   double judged_us = 0;
   double at_roof_us = 0;
+  bool are_counted = true;
   for (const StepOperation& it : loop.operations) {
-    if (!it.roof_share) continue;
+    if (!it.roof_share || !it.is_fft()) continue;
+    are_counted &= it.dram && it.bytes == it.dram->bytes;
     judged_us += it.gpu_us;
     at_roof_us += it.gpu_us * std::min(1.0, *it.roof_share);
   }
@@ -59,8 +61,8 @@ Fact HealthOf(const ProgramLoop& loop) {
       is_healthy ? "Nothing is wrong with the FFTs" : "No known cause was found",
       JoinParts(
           {When(knows_roof,
-                absl::StrCat("By their modelled bytes, the FFTs run at ",
-                             FormatPercent(at_roof_us / judged_us),
+                absl::StrCat("By their ", are_counted ? "counted" : "modelled",
+                             " bytes, the FFTs run at ", FormatPercent(at_roof_us / judged_us),
                              " of the memory roof. At the roof, the step would be ",
                              FormatSpeedup(step_us / std::max(step_us - judged_us + at_roof_us,
                                                               step_us / 1000)),

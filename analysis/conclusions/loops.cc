@@ -1,12 +1,15 @@
 #include "analysis/conclusions/loops.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
+#include <map>
 
 #include <absl/strings/str_cat.h>
 
 #include "analysis/loops/naming.h"
 #include "analysis/model/kernel_names.h"
+#include "analysis/model/thresholds.h"
 #include "core/base/text.h"
 
 namespace fftprof {
@@ -53,6 +56,57 @@ std::string DescribeWait(const StepOperation& it) {
       " earlier work, most of it ", it.waits_for, ". The ", is_plain_wait ? "wait" : "call",
       " itself costs ", FormatTime(it.time_us()),
       ", so a timer around that line would blame it wrongly.");
+}
+
+const char* Because(Uncounted why) {
+  return std::array{"the counters were not sampled while it ran",
+                    "it is too short to tell from its neighbours", "it overlaps other work",
+                    "the samples are too few to tell it from its neighbours",
+                    "another process had the GPU open, or data moved that was not the program's"}
+      .at(static_cast<size_t>(why));
+}
+
+// What has no bytes of its own is given as a group, with the reason that holds for most of it.
+std::string DescribeUncounted(const ProgramLoop& loop) {
+  std::map<Uncounted, double> times_us;
+  double time_us = 0;
+  double bytes = loop.dram->bytes;
+  for (const StepOperation& it : loop.operations) {
+    if (it.dram) bytes -= it.dram->bytes;
+    if (it.kind && IsHostCopy(*it.kind))
+      bytes = it.bytes > kMentionedPart * loop.dram->bytes ? NAN : bytes;
+    if (!it.uncounted) continue;
+    times_us[*it.uncounted] += it.gpu_us;
+    time_us += it.gpu_us;
+  }
+  if (time_us <= kMentionedPart * loop.gpu_us()) return "";
+  const Uncounted why =
+      std::ranges::max_element(times_us, {}, [](auto it) { return it.second; })->first;
+  return absl::StrCat("Work of ", FormatTime(time_us), " has no counted bytes of its own, ",
+                      When(times_us.size() > 1, "mostly "), "since ", Because(why), ".",
+                      When(time_us < (1 - kMentionedPart) * loop.gpu_us() && bytes > 0 &&
+                               times_us[Uncounted::kNotSampled] == 0,
+                           " Together it moves " + FormatBytes(std::max(0.0, bytes)) + "."));
+}
+
+std::string DescribeDram(const ProgramLoop& loop) {
+  if (!loop.dram)
+    return absl::StrCat("The GPU's work has no counted bytes, since ", Because(*loop.uncounted),
+                        ".");
+  const DramUse& dram = *loop.dram;
+  std::string text = absl::StrCat("Counters show that ", loop.steps > 1 ? "a step" : "this work",
+                                  " moves ", FormatBytes(dram.bytes), " through DRAM");
+  if (loop.needed_bytes && dram.bytes < threshold::kMostlyCached * *loop.needed_bytes)
+    return text + ", so most of its data stays in L2.";
+  if (loop.needed_bytes)
+    absl::StrAppend(&text, ", where one read and one write for each transform would be ",
+                    FormatBytes(*loop.needed_bytes));
+  absl::StrAppend(&text, ". That is ", FormatBandwidth(dram.gbs));
+  if (dram.roof_share)
+    absl::StrAppend(&text, ", or ", FormatPercent(*dram.roof_share), " of the roof");
+  if (loop.steps > 1 && loop.bound && loop.bound != Bound::kUnknown)
+    absl::StrAppend(&text, ". As a whole, the step is ", Adjective(*loop.bound));
+  return JoinParts({text + ".", DescribeUncounted(loop)}, " ");
 }
 
 std::string DescribeBasis(const TraceResult& trace, const ProgramLoop& loop) {
@@ -137,6 +191,7 @@ std::optional<Fact> HeadlineOf(const TraceResult& trace) {
 
 std::vector<Fact> NotesOn(const TraceResult& trace, const ProgramLoop& loop) {
   std::vector<Fact> notes;
+  if (loop.dram || loop.uncounted) notes.push_back({"Memory", DescribeDram(loop)});
   const auto wait = std::ranges::max_element(loop.operations, {}, &StepOperation::waits_us);
   if (loop.steps > 1 && wait != loop.operations.end() && !wait->other_thread &&
       wait->waits_us >= std::max(kMentionedWait * loop.step_us(), wait->time_us()))

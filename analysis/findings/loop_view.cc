@@ -76,8 +76,9 @@ LoopView::LoopView(const TraceResult& trace, const ProgramLoop& loop)
                      IsElementwise(KernelName(i));
     }
     kinds_[i] = kind;
-    if (framework_ != Framework::kCufft || call.kind() != pb::Action::KIND_KERNEL ||
-        kind.is_collective || transform == nullptr || !transform->has_problem())
+    if (framework_ != Framework::kCufft || call.bound == Bound::kCompute ||
+        call.kind() != pb::Action::KIND_KERNEL || kind.is_collective || transform == nullptr ||
+        !transform->has_problem())
       continue;
     const double pass_us =
         PassMicroseconds(*transform, UsedBytes(transform->problem, Side::kOutput));
@@ -147,6 +148,12 @@ double LoopView::PerStep(const CallList& calls, double StepCall::*time_us) const
   double sum_us = 0;
   for (const size_t i : calls) sum_us += (*this)[i].*time_us;
   return sum_us / loop_.sample.steps;
+}
+
+std::optional<double> LoopView::DramBytesPerStep(const CallList& calls) const {
+  double bytes = 0;
+  for (const size_t i : calls) bytes += (*this)[i].dram_bytes.value_or(NAN);
+  return std::isnan(bytes) ? std::nullopt : std::optional(bytes / loop_.sample.steps);
 }
 
 std::string LoopView::HowOften(const CallList& calls) const {

@@ -66,6 +66,8 @@ class LoopView {
 
   // Their share of a mean step.
   double PerStep(const CallList& calls, double StepCall::*time_us) const;
+  // Their counted DRAM bytes in a mean step, if all were counted.
+  std::optional<double> DramBytesPerStep(const CallList& calls) const;
   // `3 times a step`, `in 12% of the steps`.
   std::string HowOften(const CallList& calls) const;
   // Whether they come in several steps, and in a fair share of all.

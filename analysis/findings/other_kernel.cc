@@ -11,6 +11,14 @@ namespace {
 
 constexpr double kLeastKernelShare = 0.4;
 
+const char* WhatBounds(const StepCall& kernel) {
+  if (kernel.bound == Bound::kMemoryBandwidth)
+    return "Counters show that it is bound by memory bandwidth, so it must move fewer bytes.";
+  if (kernel.bound == Bound::kCompute)
+    return "Counters show that it is compute-bound, so it must do less work on the chip.";
+  return "Nsight Compute can tell what bounds it.";
+}
+
 MaybeStepFinding OtherKernel(const LoopView& view) {
   std::map<std::string, CallList> by_name;
   for (const size_t i : view.Where([&](size_t i) { return !view.KernelName(i).empty(); }))
@@ -39,7 +47,7 @@ MaybeStepFinding OtherKernel(const LoopView& view) {
                              When(view.framework() == Framework::kJax,
                                   "; compile the function with .lower(...).compile().as_text() to "
                                   "see which operation it is"),
-                             ". Nsight Compute can tell what bounds it.")};
+                             ". ", WhatBounds(view[found.culprits.back()]))};
   return found;
 }
 

@@ -1,4 +1,5 @@
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 
 #include "analysis/findings/rule.h"
 #include "analysis/model/plan_model.h"
@@ -18,13 +19,18 @@ MaybeFinding StridedLayout(const Observation& result) {
   if (!packed.ok() || kAwkwardSize.of_calls(result)) return std::nullopt;
   const double packed_us = WellBehavedMicroseconds(result, *packed);
   if (packed_us >= threshold::kFarFromRoof * result.resident.kernel_us) return std::nullopt;
-  return Finding{.evidence = absl::StrCat("With stride ", stride, " the kernels take ",
-                                          FormatRatio(result.resident.kernel_us / packed_us),
-                                          " as long as contiguous data should."),
-                 .remedy = "Store each transform contiguously, or transpose first.",
-                 .time_us = result.calls * (result.resident.kernel_us - packed_us),
-                 .modelled = true,
-                 .try_problem = Spell(*packed)};
+  return Finding{
+      .evidence = absl::StrCat(
+          "With stride ", stride, " the kernels take ",
+          FormatRatio(result.resident.kernel_us / packed_us), " as long as contiguous data should.",
+          When(result.traffic.source == ByteSource::kCounters &&
+                   result.origin == Origin::kProgram && !result.traffic.in_cache,
+               absl::StrFormat(" Counters show %.1f passes over the data.",
+                               result.traffic.passes.value_or(0)))),
+      .remedy = "Store each transform contiguously, or transpose first.",
+      .time_us = result.calls * (result.resident.kernel_us - packed_us),
+      .modelled = true,
+      .try_problem = Spell(*packed)};
 }
 
 }  // namespace

@@ -44,13 +44,15 @@ MaybeStepFinding UnfusedKernels(const LoopView& view) {
     longest = std::max(longest, chain.size());
   }
   if (!view.Recur(found.culprits)) return std::nullopt;
+  const std::optional<double> bytes = view.DramBytesPerStep(found.culprits);
   // Of a program's own kernels, only the time says that they are simple passes.
   found.at_most = view.framework() == Framework::kCufft;
   found.finding = {
-      .evidence =
-          absl::StrCat("Up to ", longest, " of them run in a row, and together they take ",
-                       FormatTime(view.PerStep(found.culprits, &StepCall::gpu_us)),
-                       " of each step. The costliest are ", view.NamesOf(found.culprits), "."),
+      .evidence = absl::StrCat(
+          "Up to ", longest, " of them run in a row, and together they take ",
+          FormatTime(view.PerStep(found.culprits, &StepCall::gpu_us)), " of each step",
+          When(bytes.has_value(), " and move " + FormatBytes(bytes.value_or(0)) + " through DRAM"),
+          ". The costliest are ", view.NamesOf(found.culprits), "."),
       .remedy =
           InTermsOf{.pytorch = "Put the arithmetic between two transforms into one function under "
                                "torch.compile. It fuses only real tensors, so use "

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 
+#include "analysis/loops/dram_use.h"
 #include "analysis/loops/naming.h"
 
 namespace fftprof {
@@ -43,6 +45,7 @@ struct RowSums {
   double gpu_ns = 0;
   double idle_ns = 0;
   double bytes = 0;
+  TimesOfWork work_ns;
   std::map<uint32_t, double> actions_ns;
   std::map<StepPart, double> parts_ns;
   std::map<uint32_t, std::pair<double, double>> transforms;  // Their time and their calls.
@@ -91,10 +94,26 @@ class Accountant {
       if (ActionOf(row).kind() != pb::Action::KIND_PAUSE)
         loop.operations.push_back(OperationOf(row));
     }
+    TimesOfWork all_ns;
+    double needed_bytes = 0;
+    for (const RowSums& row : rows_) {
+      for (const auto& [kind, time_ns] : row.work_ns) all_ns[kind] += time_ns;
+      for (const auto& [index, sums] : row.transforms) {
+        const Observation& it = *transforms_[index].observation;
+        if (it.on_gpu())
+          needed_bytes += it.has_problem() ? it.traffic.minimum_bytes * sums.second : NAN;
+      }
+    }
+    if (needed_bytes > 0) loop.needed_bytes = needed_bytes / steps_.steps;
+    if (!all_ns.empty()) JudgeStep(timeline_.rates->CountTogether(all_ns), Roof(), loop);
   }
 
  private:
   double Mean(double sum_ns) const { return sum_ns / 1e3 / steps_.steps; }
+  // Times on several GPUs count once where they overlap, so no single roof applies to them.
+  std::optional<double> Roof() const {
+    return devices_.size() == 1 ? timeline_.rates->roof_gbs() : std::nullopt;
+  }
   const pb::Action& ActionAt(uint32_t index) const {
     return timeline_.program->actions(static_cast<int>(index));
   }
@@ -155,6 +174,11 @@ class Accountant {
       const pb::Action& action = timeline_.ActionOf(work);
       const size_t own_row = RowOf(work.action, call);
       rows_[own_row].bytes += group_->weight * static_cast<double>(work.bytes);
+      if (timeline_.rates->has_samples() && work.length_ns() > 0) {
+        rows_[own_row].work_ns[KindOfWork(work.action, work.length_ns())] +=
+            group_->weight * static_cast<double>(work.length_ns()) / steps_.steps;
+        devices_.insert(work.device);
+      }
       if (own_row != row)
         Count(work.action, call,
               action.has_transform() ? 1 / transforms_[action.transform()].launches : 1);
@@ -281,6 +305,10 @@ class Accountant {
         operation.bound =
             row.bytes >= kLargeCopyBytes * row.count ? Bound::kTransfer : Bound::kLatency;
     }
+    if (!row.work_ns.empty() && operation.gpu_us > 0 && operation.count > 0 && !IsHostCopy(kind)) {
+      const double run_ns = 1e3 * operation.gpu_us / operation.count;
+      JudgeOperation(timeline_.rates->Count(row.work_ns, run_ns), Roof(), operation);
+    }
     return operation;
   }
 
@@ -290,6 +318,7 @@ class Accountant {
   const std::deque<Moment>& moments_;
   const std::vector<KnownTransform>& transforms_;
   std::deque<RowSums> rows_;
+  std::set<uint32_t> devices_;
   std::vector<size_t> row_of_action_;
   std::map<std::tuple<std::string, uint32_t, bool, bool>, size_t> row_of_key_;
 };

@@ -18,6 +18,7 @@ namespace {
 constexpr double kStandsAlone = 0.1;
 // A rare one below this share is left out of a summary.
 constexpr double kNegligible = 0.001;
+constexpr double kNegligibleWork = 0.01;
 
 std::pair<std::string, int> LineKey(const pb::Frame& frame) { return {frame.file(), frame.line()}; }
 
@@ -102,8 +103,28 @@ std::vector<LineTime> ProgramLoop::Lines() const {
 }
 
 void StepOperation::Absorb(const StepOperation& other) {
+  const double all_us = gpu_us + other.gpu_us;
+  // Of work that is this small a part, the bytes and the bound do not matter.
+  const auto matters = [&](const StepOperation& it) {
+    return it.gpu_us > kNegligibleWork * all_us;
+  };
+  if (!matters(*this) && matters(other)) {
+    std::tie(dram, bytes, roof_share, bound) =
+        std::tie(other.dram, other.bytes, other.roof_share, other.bound);
+  } else if (matters(other)) {
+    bytes = roof_share = std::nullopt;
+    if (bound != other.bound) bound.reset();
+    if (!other.dram) dram.reset();
+    if (dram) {
+      const double before_gbs = dram->gbs;
+      bytes = dram->bytes += other.dram->bytes;
+      dram->gbs = dram->bytes / all_us / 1e3;
+      if (dram->roof_share && before_gbs > 0)
+        roof_share = *dram->roof_share *= dram->gbs / before_gbs;
+    }
+  }
   count += other.count;
-  gpu_us += other.gpu_us;
+  gpu_us = all_us;
   idle_us += other.idle_us;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/counted/counted.h"
 #include "analysis/loops/replay.h"
 
 namespace fftprof {
@@ -41,6 +42,14 @@ Frames FramesOf(const pb::Program& program, const pb::Action& action);
 // Whether it is a kernel of no call that the tracer saw, and an FFT by its name or its callers.
 bool IsFftKernel(const pb::Program& program, const pb::Action& action);
 
+// What the counters show of an operation or of a whole step.
+struct DramUse {
+  double bytes = 0;
+  double gbs = 0;
+  std::optional<double> roof_share;
+  BusiestUnit busiest_unit;
+};
+
 // Like calls from one line, with their work. Figures are means for one step.
 struct StepOperation {
   std::optional<pb::Action::Kind> kind;  // Absent for what is no call, such as host work.
@@ -64,6 +73,9 @@ struct StepOperation {
   std::optional<double> bytes;
   std::optional<double> roof_share;
   std::optional<Bound> bound;
+  // For work on the GPU, a trace with samples has one of these.
+  std::optional<DramUse> dram;
+  std::optional<Uncounted> uncounted;
 
   double time_us() const { return gpu_us + idle_us; }
   bool is_fft() const { return is_fft_kernel || !transforms.empty(); }
@@ -91,6 +103,7 @@ struct Event {
   int64_t bytes = 0;
   uint64_t input = 0;
   uint64_t output = 0;
+  std::optional<double> dram_gbs;  // Counted, over all of its runs.
 };
 
 struct TimeSpan {
@@ -100,10 +113,17 @@ struct TimeSpan {
   int64_t length_ns() const { return end_ns - start_ns; }
 };
 
+struct DramSample : TimeSpan {
+  uint32_t gpu = 0;
+  double read_gbs = 0;
+  double write_gbs = 0;
+};
+
 // Some whole steps, for a timeline.
 struct Excerpt {
   std::vector<TimeSpan> steps;
   std::vector<Event> events;
+  std::vector<DramSample> samples;
 };
 
 // What lies outside of all loops is accounted for in the same way, as a single step.
@@ -124,6 +144,12 @@ struct ProgramLoop {
   // are too alike to count as samples of their own.
   std::vector<double> paces;
   std::vector<StepOperation> operations;  // In the order of a step.
+  // Of the whole step. Where counters were sampled, there is either `dram` or `uncounted`.
+  std::optional<DramUse> dram;
+  std::optional<Bound> bound;
+  std::optional<double> roof_gbs;
+  std::optional<Uncounted> uncounted;
+  std::optional<double> needed_bytes;  // To read and write the data of each of its transforms once.
   Excerpt first_steps;
   Excerpt typical_step;  // With all that happened during it.
   StepSample sample;     // Empty for what lies outside of all loops.

@@ -180,8 +180,12 @@ class ProcessLoops {
         !HasPauses() && whole_us - claimed_us_ > kLeastUnsampled * whole_us)
       AddUnsampled(whole_us - claimed_us_, loop);
     loop.time_us = loop.step_us() + loop.tracer_us;
-    if (claimed_spans_.empty() && !loop.sampled && loop.first_steps.events.size() < kExcerptEvents)
+    if (claimed_spans_.empty() && !loop.sampled &&
+        loop.first_steps.events.size() < kExcerptEvents) {
       loop.typical_step = {spans, loop.first_steps.events};
+      AddSamples(loop.typical_step);
+      loop.first_steps.samples = loop.typical_step.samples;
+    }
     return loop;
   }
 
@@ -207,7 +211,35 @@ class ProcessLoops {
     };
     add(timeline_.calls);
     add(timeline_.works);
+    AddSamples(excerpt);
     return excerpt;
+  }
+
+  void AddSamples(Excerpt& excerpt) const {
+    if (excerpt.steps.empty()) return;
+    for (const JoinedSample& it :
+         timeline_.rates->SamplesIn(excerpt.steps[0].start_ns, excerpt.steps.back().end_ns)) {
+      const auto time_ns = static_cast<double>(it.end_ns - it.start_ns);
+      excerpt.samples.push_back({{it.start_ns, it.end_ns},
+                                 it.gpu,
+                                 it.amounts[kReadBytes] / time_ns,
+                                 it.amounts[kWriteBytes] / time_ns});
+      if (excerpt.samples.size() == kExcerptEvents) return;
+    }
+  }
+
+  // The median one, or one of nearly its length during which the counters were sampled.
+  const Step& TypicalOf(const std::vector<const Step*>& by_length) const {
+    const size_t middle = by_length.size() / 2;
+    for (size_t distance = 0; distance <= middle / 2 && timeline_.rates->has_samples();
+         ++distance) {
+      const Step& step = *by_length[middle - distance];
+      int64_t sampled_ns = 0;
+      for (const JoinedSample& it : timeline_.rates->SamplesIn(step.start_ns, step.end_ns))
+        sampled_ns += it.end_ns - it.start_ns;
+      if (sampled_ns >= step.length_ns()) return step;
+    }
+    return *by_length[middle];
   }
 
   void Claim(const LoopSteps& loop) {
@@ -239,10 +271,11 @@ class ProcessLoops {
       excerpt.steps.push_back(step);
       for (const uint32_t call : CallsOf(timeline_, step)) AddEvents(call, excerpt);
     }
+    AddSamples(loop.first_steps);
     loop.paces = PacesOf(measured, moments_);
     std::ranges::stable_sort(measured, {}, [](const Step* it) { return it->length_ns(); });
+    loop.typical_step = AllDuring(TypicalOf(measured));
     std::swap(measured[0], measured[measured.size() / 2]);
-    loop.typical_step = AllDuring(*measured[0]);
     const auto [long_ns, short_weight, long_weight] = WeighSteps(loop, measured);
     AccountedSteps accounted{{{.weight = short_weight}, {.weight = long_weight}},
                              std::vector(timeline_.lanes.size(), false),
@@ -272,7 +305,8 @@ class ProcessLoops {
 
 }  // namespace
 
-FoundLoops FindLoops(const pb::Program& program, const std::vector<KnownTransform>& transforms) {
+FoundLoops FindLoops(const pb::Program& program, const std::vector<KnownTransform>& transforms,
+                     const WorkRates& rates) {
   FoundLoops found;
   pb::TracingCost cost;
   for (const pb::TracedGpu& gpu : program.gpus()) cost.MergeFrom(gpu.roofs().tracing());
@@ -281,7 +315,7 @@ FoundLoops FindLoops(const pb::Program& program, const std::vector<KnownTransfor
   for (const pb::Window& window : program.windows()) processes[window.process()].push_back(&window);
   std::pair<double, double> busiest(-1, 0);
   for (const auto& [number, windows] : processes) {
-    ProcessLoops process(DecodeWindows(program, windows), transforms, cost);
+    ProcessLoops process(DecodeWindows(program, windows, rates), transforms, cost);
     std::vector<ProgramLoop> loops = process.Loops();
     std::optional<ProgramLoop> outside = process.Outside();
     const std::pair load(loops.empty() ? 0 : loops[0].time_us, outside ? outside->gpu_us() : 0);

@@ -16,6 +16,7 @@ struct FoundLoops {
   bool knows_cupti_cost = false;
 };
 
-FoundLoops FindLoops(const pb::Program& program, const std::vector<KnownTransform>& transforms);
+FoundLoops FindLoops(const pb::Program& program, const std::vector<KnownTransform>& transforms,
+                     const WorkRates& rates);
 
 }  // namespace fftprof

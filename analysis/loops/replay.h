@@ -33,6 +33,9 @@ struct StepCall {
   // The host waits for all work up to that of the call so many before this one.
   std::optional<uint32_t> awaits;
   bool is_fft_kernel = false;  // Of no transform that the tracer saw.
+  // Of a single kernel, or a copy or fill within the GPU, where counters show them.
+  std::optional<double> dram_bytes;
+  std::optional<Bound> bound;
 
   pb::Action::Kind kind() const { return action->kind(); }
   bool on_cpu() const { return transform != nullptr && !transform->on_gpu(); }

@@ -110,6 +110,12 @@ class Sampler {
     done_ns_.back() = std::max(done_ns_.back(), work.end_ns);
     if (!is_first) return;
     it.is_fft_kernel = timeline_.fft_kernels[work.action];
+    const std::optional<double> roof_gbs = timeline_.rates->roof_gbs();
+    if (const std::optional<Counted> counted = timeline_.CountedOf(work);
+        counted && roof_gbs && it.transform == nullptr && !it.is_host_copy()) {
+      it.dram_bytes = counted->dram_bytes();
+      it.bound = counted->BoundOf(Us(work.length_ns()), *roof_gbs);
+    }
     it.stream = NumberOf({work.device, work.stream}, streams_);
     it.engine = NumberOf({work.device, direction}, engines_);
   }

@@ -117,14 +117,26 @@ Event ProcessTimeline::EventOf(const HostCall& call) const {
           .output = call.output};
 }
 
+std::optional<Counted> ProcessTimeline::CountedOf(const GpuWork& work) const {
+  if (!rates->has_samples()) return std::nullopt;
+  const auto time_ns = static_cast<double>(work.length_ns());
+  const Counted counted =
+      rates->Count({{KindOfWork(work.action, work.length_ns()), time_ns}}, time_ns);
+  return counted.doubt ? std::nullopt : std::optional(counted);
+}
+
 Event ProcessTimeline::EventOf(const GpuWork& work) const {
-  return {work.start_ns, work.end_ns, &ActionOf(work), PartOf(work),
-          true,          work.device, work.stream,     work.bytes};
+  Event event{work.start_ns, work.end_ns, &ActionOf(work), PartOf(work),
+              true,          work.device, work.stream,     work.bytes};
+  if (const std::optional<Counted> counted = CountedOf(work))
+    event.dram_gbs = counted->dram_bytes() / static_cast<double>(work.length_ns());
+  return event;
 }
 
 ProcessTimeline DecodeWindows(const pb::Program& program,
-                              const std::vector<const pb::Window*>& windows) {
-  ProcessTimeline timeline{&program, windows.front()->process()};
+                              const std::vector<const pb::Window*>& windows,
+                              const WorkRates& rates) {
+  ProcessTimeline timeline{&program, windows.front()->process(), &rates};
   for (const pb::Action& action : program.actions())
     timeline.fft_kernels.push_back(IsFftKernel(program, action));
   size_t calls = 0;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/counted/work_rates.h"
 #include "analysis/loops/loop.h"
 
 namespace fftprof {
@@ -37,6 +38,7 @@ struct GpuWork : TimeSpan {
 struct ProcessTimeline {
   const pb::Program* program = nullptr;
   uint32_t process = 0;
+  const WorkRates* rates = nullptr;
   std::vector<HostCall> calls;
   std::vector<std::vector<uint32_t>> lanes;  // Their calls.
   std::vector<GpuWork> works;                // By call.
@@ -60,12 +62,16 @@ struct ProcessTimeline {
   // For how much of the span the GPU ran the tracer's checks.
   int64_t CheckedNs(TimeSpan span) const;
 
+  // Of that one run. Absent where it is in doubt.
+  std::optional<Counted> CountedOf(const GpuWork& work) const;
+
   Event EventOf(const HostCall& call) const;
   Event EventOf(const GpuWork& work) const;
 };
 
 // The windows are those of one process, in order.
 ProcessTimeline DecodeWindows(const pb::Program& program,
-                              const std::vector<const pb::Window*>& windows);
+                              const std::vector<const pb::Window*>& windows,
+                              const WorkRates& rates);
 
 }  // namespace fftprof

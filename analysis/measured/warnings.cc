@@ -38,9 +38,10 @@ void AddConditions(const ProblemResult& result, std::vector<std::string>& warnin
 
 }  // namespace
 
-std::string NoCountersWarning(const pb::Unavailable& why) {
-  return absl::StrCat("Bytes are modelled. There are no counters, since ", why.cause(), ". ",
-                      why.remedy());
+std::string NoCountersWarning(const pb::Unavailable& why, bool had_some) {
+  return absl::StrCat(had_some ? "The counters stopped early, since "
+                               : "Bytes are modelled. There are no counters, since ",
+                      why.cause(), ". ", why.remedy());
 }
 
 std::optional<std::string> DisturbanceWarning(const pb::Roofs& roofs) {

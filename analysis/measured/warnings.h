@@ -11,7 +11,7 @@ namespace fftprof {
 std::vector<std::string> WarningsAbout(const Capture& capture);
 std::vector<std::string> WarningsAbout(const ProblemResult& result);
 
-std::string NoCountersWarning(const pb::Unavailable& why);
+std::string NoCountersWarning(const pb::Unavailable& why, bool had_some = false);
 std::optional<std::string> DisturbanceWarning(const pb::Roofs& roofs);
 
 // One for all results, since a sweep on a busy host has many.

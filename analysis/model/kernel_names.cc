@@ -58,6 +58,10 @@ Algorithm AlgorithmOf(absl::string_view mangled_name) {
 std::string ShortKernelName(absl::string_view mangled_name, bool any_functor) {
   if (mangled_name.empty()) return "unnamed kernel";
   absl::string_view rest = mangled_name;
+  // With separate compilation, nvcc puts the name of its file before that of a static kernel.
+  if (size_t length = 0;
+      absl::ConsumePrefix(&rest, "__nv_static_") && absl::SimpleAtoi(TakeDigits(rest), &length))
+    rest.remove_prefix(std::min(rest.find("_Z", length), rest.size()));
   if (!absl::ConsumePrefix(&rest, "_Z")) return std::string(mangled_name);
   const bool nested = absl::ConsumePrefix(&rest, "N");
   absl::string_view function = TakeIdentifier(rest);

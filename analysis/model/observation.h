@@ -80,6 +80,10 @@ struct BusiestUnit {
   double share = 0;
 };
 
+inline constexpr const char* kIssueUnit = "instruction issue";
+inline constexpr const char* kL1Unit = "shared memory and L1";
+inline constexpr const char* kFp64Unit = "FP64 arithmetic";
+
 // How much faster the resident call runs with DRAM out of the way: a lower bound on what faster
 // memory could ever give.
 struct Headroom {

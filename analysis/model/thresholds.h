@@ -108,6 +108,15 @@ inline constexpr double kFewCallsAPlan = 4;
 // is evidence.
 inline constexpr double kCrowded = 0.25;
 
+// Work in a trace has counted bytes if twice the fit's standard error is within this share of them,
+// or within the second share of what the roof allows in its time.
+inline constexpr double kCountedError = 0.10;
+inline constexpr double kCountedErrorOfRoof = 0.02;
+// It must also be this long, since the samples' clock and the kernels' agree only to a microsecond,
+inline constexpr double kShortestCountedUs = 15;
+// and run beside other work for at most this share of its time.
+inline constexpr double kCountedOverlap = 0.10;
+
 // Share of the calls that must have been timed for the FFT share of a run to be stated.
 inline constexpr double kNearlyAllTimed = 0.98;
 

@@ -133,9 +133,9 @@ void FindBusiestUnit(Observation& result) {
   // The counters' shares are of the whole range, which includes the gaps around the kernels.
   const double undilute =
       std::max(1.0, counters.range_ns() / 1e3 / result.resident.kernel_us) / 100;
-  for (const BusiestUnit& unit : {BusiestUnit{"instruction issue", counters.issue_percent()},
-                                  {"shared memory and L1", counters.l1_percent()},
-                                  {"FP64 arithmetic", counters.fp64_percent()}}) {
+  for (const BusiestUnit& unit : {BusiestUnit{kIssueUnit, counters.issue_percent()},
+                                  {kL1Unit, counters.l1_percent()},
+                                  {kFp64Unit, counters.fp64_percent()}}) {
     const double share = std::min(1.0, unit.share * undilute);
     if (share > (result.busiest_unit ? result.busiest_unit->share : 0)) {
       result.busiest_unit = {unit.name, share};

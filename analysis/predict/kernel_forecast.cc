@@ -154,25 +154,33 @@ void PlaceData(const Observation& measured, double moved_bytes, double dram_byte
 
 // The arrays are taken to be real or complex ones of the problem's size, and the kernel to go over
 // as many as its time allows. A kernel with time for more than these few computes.
-double FactorOverArrays(const Problem& problem, double time_us, double work_us, double by_chip,
-                        const MachineModel& source, const MachineModel& target) {
+double BytesOverArrays(const Problem& problem, double time_us, const MachineModel& source) {
   constexpr double kMostArrays = 6;
   const double array_bytes =
       static_cast<double>(MinimumBytes(problem)) / (problem.type == TransformType::kC2C ? 4 : 2);
   const double room_bytes = time_us * source.peaks.dram_gbs * 1e3;
   const double arrays = std::floor(room_bytes / array_bytes + 0.1);
   // One that is too short for a pass works on smaller arrays.
-  const double bytes = arrays < 2
-                           ? room_bytes / 2
-                           : std::min(room_bytes, std::min(arrays, kMostArrays) * array_bytes);
-  const auto dram_us = [&](const MachineModel& it) {
-    const bool streams = ShareOfL2(problem, 0, it.gpu) > threshold::kFitsCache;
-    return streams ? bytes / time_us * work_us / it.peaks.dram_gbs / 1e3 : 0;
+  return arrays < 2 ? room_bytes / 2
+                    : std::min(room_bytes, std::min(arrays, kMostArrays) * array_bytes);
+}
+
+// The DRAM bytes of a kernel that is no known transform, on the source and on the target.
+std::optional<std::pair<double, double>> BytesOfOtherKernel(double time_us,
+                                                            std::optional<double> counted_bytes,
+                                                            const Observation* beside,
+                                                            const MachineModel& source,
+                                                            const MachineModel& target) {
+  if (beside == nullptr || !beside->has_problem())
+    return counted_bytes ? std::optional(std::pair(*counted_bytes, *counted_bytes)) : std::nullopt;
+  const auto modelled = [&](const MachineModel& it) {
+    const bool streams = ShareOfL2(beside->problem, 0, it.gpu) > threshold::kFitsCache;
+    return streams ? BytesOverArrays(beside->problem, time_us, source) : 0;
   };
-  const double chip_us =
-      std::max(kLeastChipShare * work_us, Remainder(work_us, dram_us(source), kTypicalOverlap));
-  return Norm(chip_us * by_chip, dram_us(target), kTypicalOverlap) /
-         Norm(chip_us, dram_us(source), kTypicalOverlap);
+  if (!counted_bytes) return std::pair(modelled(source), modelled(target));
+  // Only the model can tell what another L2 would hold.
+  return std::pair(*counted_bytes,
+                   modelled(source) == modelled(target) ? *counted_bytes : modelled(target));
 }
 
 }  // namespace
@@ -269,18 +277,25 @@ KernelForecast ForecastKernels(const Problem& problem, const MachineModel& targe
   return forecast;
 }
 
-Interval ForecastOtherKernel(double time_us, const Observation* beside, const MachineModel& source,
+Interval ForecastOtherKernel(double time_us, std::optional<double> counted_bytes,
+                             const Observation* beside, const MachineModel& source,
                              const MachineModel& target) {
   const double least_us = std::min(time_us, kShortestKernelCycles / source.clock_ghz() / 1e3);
   const double work_us = time_us - least_us;
   const double by_chip = source.CyclesPerMicrosecond(1e9) / target.CyclesPerMicrosecond(1e9);
   const double by_dram = source.peaks.dram_gbs / target.peaks.dram_gbs;
-  // Without arrays to go by, neither rate is the likelier limit.
-  const double factor =
-      beside != nullptr && beside->has_problem() && work_us > 0
-          ? FactorOverArrays(beside->problem, time_us, work_us, by_chip, source, target)
-          : std::sqrt(by_chip * by_dram);
-  // Its bytes are a guess, so it may follow either rate alone.
+  // Without bytes to go by, neither rate is the likelier limit.
+  double factor = std::sqrt(by_chip * by_dram);
+  if (const auto bytes = BytesOfOtherKernel(time_us, counted_bytes, beside, source, target);
+      bytes && work_us > 0) {
+    const double before_us = bytes->first / time_us * work_us / source.peaks.dram_gbs / 1e3;
+    const double after_us = bytes->second / time_us * work_us / target.peaks.dram_gbs / 1e3;
+    const double chip_us =
+        std::max(kLeastChipShare * work_us, Remainder(work_us, before_us, kTypicalOverlap));
+    factor = Norm(chip_us * by_chip, after_us, kTypicalOverlap) /
+             Norm(chip_us, before_us, kTypicalOverlap);
+  }
+  // How far memory and the chip overlap is a guess, so it may follow either rate alone.
   const auto [low, high] = std::minmax({factor, by_chip, by_dram});
   const double fixed_us = least_us * source.clock_ghz() / target.clock_ghz();
   const double margin = std::exp(width::kRepeat + ArchitectureWidth(source.gpu, target.gpu) / 2);

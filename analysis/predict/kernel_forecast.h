@@ -31,9 +31,10 @@ KernelForecast ForecastKernels(const Observation& measured, const MachineModel& 
                                const MachineModel& target);
 KernelForecast ForecastKernels(const Problem& problem, const MachineModel& target);
 
-// Of a kernel of which only the time is known. `beside` is the transform whose arrays it is taken
-// to work on, and may be null.
-Interval ForecastOtherKernel(double time_us, const Observation* beside, const MachineModel& source,
+// Of a kernel of which only the time is known, and perhaps the DRAM bytes. `beside` is the
+// transform whose arrays it is taken to work on, and may be null.
+Interval ForecastOtherKernel(double time_us, std::optional<double> counted_bytes,
+                             const Observation* beside, const MachineModel& source,
                              const MachineModel& target);
 
 }  // namespace fftprof

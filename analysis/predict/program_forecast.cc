@@ -39,6 +39,7 @@ struct Piece {
   double time_us = 0;
   double bytes = 0;
   bool is_fft_kernel = false;  // Its arrays are its own, and not those of a known transform.
+  std::optional<double> counted_bytes;
 };
 
 class LoopForecaster {
@@ -96,8 +97,8 @@ class LoopForecaster {
     if (piece.kind && IsHostCopy(*piece.kind)) return CopyFactor(piece);
     const Observation* it = piece.kind == pb::Action::KIND_TRANSFORM ? piece.transform : nullptr;
     if (it == nullptr || !it->has_traffic() || it->resident.kernel_us <= 0)
-      return Over(ForecastOtherKernel(piece.time_us, piece.is_fft_kernel ? nullptr : beside_,
-                                      source_, target_),
+      return Over(ForecastOtherKernel(piece.time_us, piece.counted_bytes,
+                                      piece.is_fft_kernel ? nullptr : beside_, source_, target_),
                   piece.time_us);
     const auto [known, is_new] = transforms_.try_emplace(it);
     if (is_new)
@@ -108,14 +109,16 @@ class LoopForecaster {
   Interval FactorOf(const StepOperation& it) {
     const double runs = it.count > 0 ? it.count : 1;
     return FactorOf(Piece{it.kind, it.transforms.empty() ? nullptr : it.transforms[0],
-                          it.gpu_us / runs, it.bytes.value_or(0) / runs, it.is_fft_kernel});
+                          it.gpu_us / runs, it.bytes.value_or(0) / runs, it.is_fft_kernel,
+                          it.dram ? std::optional(it.dram->bytes / runs) : std::nullopt});
   }
 
   Interval FactorOf(const StepCall& it) {
     if (it.on_cpu())
       return {1 / host_speed_ / kHostFactor, 1 / host_speed_, kHostFactor / host_speed_};
     return FactorOf(Piece{it.kind(), it.transform, it.gpu_us / it.launches,
-                          static_cast<double>(it.bytes) / it.launches, it.is_fft_kernel});
+                          static_cast<double>(it.bytes) / it.launches, it.is_fft_kernel,
+                          it.dram_bytes});
   }
 
   // `host` is a further factor for the host's time.

@@ -132,9 +132,24 @@ size_t ChunksOf(const TransformResult& transform) {
              : 1;
 }
 
+// The windows may hold only some of its calls.
+void AddSampledCounters(TimesOfWork times, const WorkRates& rates, TransformResult& transform) {
+  const double call_ns =
+      WorkNanoseconds(*transform.record) / static_cast<double>(transform.record->timed_calls());
+  double kept_ns = 0;
+  for (const auto& [kind, time_ns] : times) kept_ns += time_ns;
+  for (auto& [kind, time_ns] : times) time_ns *= call_ns / kept_ns;
+  const Counted counted = rates.Count(times, call_ns);
+  if (counted.doubt) return;
+  transform.sampled = std::make_shared<pb::Counters>(
+      counted.AsCounters(transform.time->kernel_us * transform.stretch));
+  transform.counters = transform.sampled.get();
+}
+
 }  // namespace
 
-void ObserveTransform(const pb::Program& program, TransformResult& transform) {
+void ObserveTransform(const pb::Program& program, const TimesOfWork& times, const WorkRates& rates,
+                      TransformResult& transform) {
   const pb::Transform& record = *transform.record;
   const pb::TracedGpu& gpu = record.has_gpu() ? program.gpus(static_cast<int>(record.gpu()))
                                               : pb::TracedGpu::default_instance();
@@ -174,6 +189,7 @@ void ObserveTransform(const pb::Program& program, TransformResult& transform) {
   if (transform.kernels && transform.library->has_known_kernels)
     transform.chunks = ChunksOf(transform);
   if (!record.declared().has_host_copies()) transform.counters = CountersIn(record.declared());
+  if (transform.counters == nullptr) AddSampledCounters(times, rates, transform);
   AddTraffic(transform);
   if (const Traffic& traffic = transform.traffic;
       transform.is_declared() && traffic.source == ByteSource::kCounters && !traffic.in_cache &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,6 +51,8 @@ struct TransformResult : Observation {
   std::optional<TimeBreakdown> time;  // The mean call, with its share of the planning.
   double kernels_per_call = 0;        // In a call.
   std::vector<Neighbour> neighbours;  // Longest first.
+
+  std::shared_ptr<const pb::Counters> sampled;  // Of the mean call. `counters` leads to it.
 
   std::optional<Verdict> verdict;         // Needs a call.
   std::optional<Verdict> steady_verdict;  // Without the set-up. Needs a timed call.

@@ -43,7 +43,7 @@ void AddLines(TraceResult& trace) {
   }
 }
 
-void AddLoops(TraceResult& trace) {
+void AddLoops(const WorkRates& rates, TraceResult& trace) {
   std::map<const pb::Transform*, const TransformResult*> results;
   for (const TransformResult& transform : trace.transforms) results[transform.record] = &transform;
   std::vector<KnownTransform> known;
@@ -54,7 +54,7 @@ void AddLoops(TraceResult& trace) {
         {results[&record],
          std::max(1.0, launches / std::max(1.0, static_cast<double>(record.timed_calls())))});
   }
-  static_cast<FoundLoops&>(trace) = FindLoops(*trace.program, known);
+  static_cast<FoundLoops&>(trace) = FindLoops(*trace.program, known, rates);
 }
 
 }  // namespace
@@ -66,9 +66,10 @@ TraceResult AnalyzeTrace(const Capture& capture) {
   trace.program = &program;
   trace.run_us = Microseconds(std::max<int64_t>(1, program.duration_ns() - program.counting_ns()));
   trace.fft_us = std::min(trace.run_us, Microseconds(program.fft_ns()));
+  const WorkRates rates(program);
   for (const pb::Transform& record : program.transforms()) {
     const TransformResult& transform =
-        trace.transforms.emplace_back(AnalyzeTransform(program, record));
+        trace.transforms.emplace_back(AnalyzeTransform(program, trace.transforms.size(), rates));
     AddUp(record.calls(), trace.calls);
     AddUp(record.timed_calls(), trace.timed_calls);
     AddUp(record.declared().paused_calls(), trace.paused_calls);
@@ -89,7 +90,7 @@ TraceResult AnalyzeTrace(const Capture& capture) {
   trace.has_fft_kernels =
       trace.unattributed_records > 0 ||
       std::ranges::any_of(program.actions(), [&](auto& it) { return IsFftKernel(program, it); });
-  AddLoops(trace);
+  AddLoops(rates, trace);
   trace.held_plans = PlanMemoryOf(trace);
   trace.warnings = WarningsAbout(trace);
   return trace;

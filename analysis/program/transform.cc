@@ -159,14 +159,16 @@ Verdict JudgeOnCpu(const TransformResult& transform, double planning_us) {
 
 }  // namespace
 
-TransformResult AnalyzeTransform(const pb::Program& program, const pb::Transform& record) {
+TransformResult AnalyzeTransform(const pb::Program& program, uint32_t index,
+                                 const WorkRates& rates) {
+  const pb::Transform& record = program.transforms(static_cast<int>(index));
   TransformResult transform;
   transform.record = &record;
   transform.calls = static_cast<double>(record.calls());
   transform.plans = record.first_plans().plans() + record.remade_plans().plans() +
                     record.duplicate_plans().plans();
   AddTimes(transform);
-  ObserveTransform(program, transform);
+  ObserveTransform(program, rates.TimesOfTransform(index), rates, transform);
   if (!transform.time) {
     if (record.calls() > 0)
       transform.verdict = {.evidence = "The GPU's side of its calls was not seen."};

@@ -5,6 +5,7 @@
 
 namespace fftprof {
 
-TransformResult AnalyzeTransform(const pb::Program& program, const pb::Transform& record);
+TransformResult AnalyzeTransform(const pb::Program& program, uint32_t index,
+                                 const WorkRates& rates);
 
 }  // namespace fftprof

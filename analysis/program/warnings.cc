@@ -76,8 +76,8 @@ void AddLosses(const TraceResult& trace, std::vector<std::string>& warnings) {
   if (trace.has_fft_kernels) {
     warnings.emplace_back(
         "Some kernels are FFTs by their names or callers, but belong to no call that fftprof saw, "
-        "as with static cuFFT, cuFFTDx or VkFFT. Steps count them as FFT time. Their sizes and "
-        "bounds are unknown, unless a range of fftprof's library declares them.");
+        "as with static cuFFT, cuFFTDx or VkFFT. Steps count them as FFT time. Their sizes are "
+        "unknown, unless a range of fftprof's library declares them.");
   }
   if (program.unreached_processes() > 0) {
     warnings.push_back(absl::StrCat(
@@ -128,6 +128,11 @@ std::vector<std::string> WarningsAbout(const TraceResult& trace) {
     if (transform.is_declared()) AddDeclared(transform, warnings);
   }
   for (const pb::TracedGpu& gpu : program.gpus()) {
+    if (gpu.has_counters_unavailable()) {
+      const std::string warning =
+          NoCountersWarning(gpu.counters_unavailable(), !gpu.bursts().empty());
+      if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+    }
     if (gpu.has_roofs_unavailable()) {
       warnings.push_back(absl::StrCat("There are no roofs for ", gpu.gpu().name(), ": ",
                                       gpu.roofs_unavailable(),

@@ -267,6 +267,23 @@ bool IsValidMemoryUse(const pb::Program& program) {
   return Each(program.held_plans(), is_plan) && Each(program.failed_allocations(), is_failure);
 }
 
+bool IsValidBurst(const pb::Burst& it) {
+  const int count = it.duration_ns_size();
+  const auto are_percents = [&](const auto* column) {
+    return (column->empty() || column->size() == count) && AreBelow(*column, 101);
+  };
+  const auto are_bytes = [&](const auto* column) {
+    return column->size() == count &&
+           Each(*column, [](uint64_t bytes) { return AreAmounts(bytes); });
+  };
+  return IsSpan(it.start_ns(), it.start_ns()) &&
+         Each(it.duration_ns(), [](uint32_t ns) { return ns > 0; }) &&
+         Each(std::array{&it.dram_read_bytes(), &it.dram_write_bytes()}, are_bytes) &&
+         Each(std::array{&it.issue_percent(), &it.l1_percent(), &it.fp64_percent(),
+                         &it.tensor_percent()},
+              are_percents);
+}
+
 absl::Status ValidateProgram(const pb::Program& program) {
   RETURN_IF_ERROR(Require(
       Each(program.checks(), [&](auto& it) { return AreValidChecks(it, program); }), "data check"));
@@ -275,6 +292,7 @@ absl::Status ValidateProgram(const pb::Program& program) {
   for (const pb::TracedGpu& gpu : program.gpus()) {
     RETURN_IF_ERROR(Require(IsValidGpu(gpu.gpu()), "device properties"));
     RETURN_IF_ERROR(Require(!gpu.has_roofs() || AreValidRoofs(gpu.roofs()), "roofs"));
+    RETURN_IF_ERROR(Require(Each(gpu.bursts(), IsValidBurst), "samples of counters"));
   }
   for (const pb::Transform& transform : program.transforms())
     RETURN_IF_ERROR(Require(IsValidTransform(transform, program), "totals of a transform"));

@@ -9,6 +9,7 @@
 #include "profiler/collector/foreground.h"
 #include "profiler/collector/inbox.h"
 #include "profiler/collector/plan_trial.h"
+#include "profiler/collector/sampling.h"
 #include "profiler/collector/traced_roofs.h"
 
 namespace fftprof::collector {
@@ -76,8 +77,13 @@ absl::Status WriteProgram(const pb::Run& run, pb::Program program, CaptureWriter
 // Reads until `goes_on`, which may wait for so many milliseconds, is false.
 pb::Program Follow(Inbox& inbox, Totals& totals, const pb::Run& run, CaptureWriter& writer,
                    absl::FunctionRef<bool(int wait_ms)> goes_on) {
+  // The library reads the counters over its ranges itself.
+  const bool wants_samples = run.settings().counters() != pb::COUNTERS_OFF &&
+                             (!totals.program.has_recording() || totals.program.attached());
   Checkpoints checkpoints(writer);
+  Sampling sampling(totals, wants_samples);
   while (goes_on(inbox.Read() ? 0 : kReadEveryMs)) {
+    sampling.Poll();
     if (!writer.can_rewrite()) continue;
     checkpoints.WriteIfDue(inbox.bytes_read(), [&] {
       totals.program.set_duration_ns(totals.SinceStart(wire::Now()));
@@ -87,6 +93,8 @@ pb::Program Follow(Inbox& inbox, Totals& totals, const pb::Run& run, CaptureWrit
   }
   totals.program.set_duration_ns(totals.SinceStart(wire::Now()));
   inbox.Close();
+  sampling.Poll();
+  sampling.Finish();
   return totals.Finish();
 }
 
@@ -144,6 +152,7 @@ absl::StatusOr<pb::Program> CollectRecording(
     absl::FunctionRef<pb::Program::Recording(int wait_ms)> await) {
   Totals totals(wire::Now());
   *totals.program.mutable_command() = {command.begin(), command.end()};
+  totals.program.set_recording(pb::Program::RECORDING_OPEN);
   if (attached) totals.program.set_attached(true);
   ASSIGN_OR_RETURN(const std::unique_ptr<Inbox> inbox, Inbox::Open(totals));
   announce(inbox->socket_name());

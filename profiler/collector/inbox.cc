@@ -88,6 +88,7 @@ bool Inbox::ReadSome(Sender& sender) {
   const int64_t dropped = std::max(sender.dropped_events, ring.dropped_events.load());
   FFTPROF_ADD(totals_.program, lost_events,
               dropped - std::exchange(sender.dropped_events, dropped));
+  ring.counters = totals_.counters;
   const uint64_t read = ring.read.load(std::memory_order_relaxed);
   const uint64_t waiting = ring.written.load(std::memory_order_acquire) - read;
   if (waiting == 0 || waiting > wire::Ring::kBytes) return false;

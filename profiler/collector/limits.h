@@ -26,6 +26,9 @@ inline constexpr size_t kWindowEntries = 32'768;
 inline constexpr size_t kKeptEntries = 16 * kWindowEntries;
 // So many in a row are preferred where the program does something new, to hold a few long steps.
 inline constexpr int kWindowsAfterNews = 4;
+// Losing one during which counters were sampled is as bad as a gap of so many times the length.
+inline constexpr int kWorthOfASampledWindow = 3;
+inline constexpr size_t kKeptSamples = 100'000;
 inline constexpr size_t kActions = 100'000;
 inline constexpr size_t kStacks = 65'536;
 inline constexpr size_t kSiteFrames = 16;

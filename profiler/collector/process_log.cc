@@ -24,6 +24,7 @@ ProcessLog::ProcessLog(Totals& totals)
 }
 
 ProcessLog::~ProcessLog() {
+  SetWatched(false);
   On(wire::Selected{wire::Now(), false});
   totals_.OfferSelectedTime(selected_ns_);
   if (executed_ && !heard_of_cupti_) totals_.AddBlindness(pb::Blindness::CAUSE_NOT_STARTED, "");
@@ -142,7 +143,11 @@ void ProcessLog::On(const wire::Ranges& ranges, absl::string_view text) {
 }
 
 void ProcessLog::On(const wire::Device& device, absl::string_view text) {
-  gpus_[device.ordinal] = totals_.GpuIndex(device, text);
+  const uint32_t gpu = totals_.GpuIndex(device, text);
+  if (!gpus_.insert_or_assign(device.ordinal, gpu).second || !is_watched_) return;
+  pb::TracedGpu::User& user = *totals_.program.mutable_gpus(static_cast<int>(gpu))->add_users();
+  user.set_process(number_);
+  user.set_device(device.ordinal);
 }
 
 void ProcessLog::On(const wire::HostMemory& memory) {
@@ -370,11 +375,18 @@ void ProcessLog::PostponeStart(OpenCall& open, int64_t start_ns) {
   if (Sequences::Call* call = totals_.sequences.Find(open.place)) call->start_ns = start_ns;
 }
 
+void ProcessLog::SetWatched(bool watched) {
+  if (std::exchange(is_watched_, watched) != watched) totals_.watched_processes += watched ? 1 : -1;
+}
+
 void ProcessLog::On(const wire::Cupti& cupti, absl::string_view text) {
   using wire::CuptiState;
-  heard_of_cupti_ = true;
+  if (cupti.state != CuptiState::kWantsCounters) heard_of_cupti_ = true;
   switch (cupti.state) {
     case CuptiState::kTracing:
+      return SetWatched(true);
+    case CuptiState::kWantsCounters:
+      totals_.has_other_profiler = true;
       return;
     case CuptiState::kDropped:
       return FFTPROF_ADD(totals_.program, lost_records, std::max<int64_t>(0, cupti.value));
@@ -390,6 +402,7 @@ void ProcessLog::On(const wire::Cupti& cupti, absl::string_view text) {
     case CuptiState::kHeld:
       return totals_.AddBlindness(pb::Blindness::CAUSE_HELD, "");
     case CuptiState::kYielded:
+      SetWatched(false);
       return totals_.AddBlindness(pb::Blindness::CAUSE_YIELDED, "");
     case CuptiState::kFailed:
       return totals_.AddBlindness(

@@ -87,6 +87,7 @@ class ProcessLog {
   void On(const wire::GraphUpdate& update) { attribution_.graphs().Update(update); }
   void On(const wire::Work& work) { attribution_.OnWork(work, NameOf(work.name)); }
 
+  void SetWatched(bool watched);
   void BeginExecution(OpenCall& open, Row& row);
   Row& DeclaredRow(const wire::Declared& declared, absl::string_view text);
   void EndExecution(const OpenCall& open, Span span);
@@ -119,6 +120,7 @@ class ProcessLog {
   bool follows_gap_ = false;
   bool executed_ = false;
   bool heard_of_cupti_ = false;
+  bool is_watched_ = false;  // Through CUPTI.
   bool interrupted_ = false;
 };
 

@@ -27,10 +27,12 @@ Place Sequences::AddCall(uint32_t process, const Action& action, uint32_t thread
   while (size_ >= limit::kKeptEntries) DropLeastTelling();
   auto& [calls, windows] = processes_[process];
   ++calls;
+  ++calls_;
   if (windows.empty() || windows.back().size() >= limit::kWindowEntries ||
       !windows.back().skipped.empty())
     windows.push_back({calls, windows.empty() ? 0 : std::max(0, windows.back().novelty - 1)});
   Window& window = windows.back();
+  window.sampled |= sampled_;
   window.calls.push_back({.start_ns = start_ns,
                           .end_ns = start_ns,
                           .thread = thread,
@@ -95,6 +97,7 @@ void Sequences::DropLeastTelling() {
       std::pair<int, int64_t> loss(
           is_last || windows[i].novelty > 0 ? 1 : 0,
           (is_last ? process.calls + 1 : windows[i + 1].first_call) - kept_up_to);
+      if (windows[i].sampled) loss.second *= limit::kWorthOfASampledWindow;
       if (alone) loss = {kAlone, -static_cast<int64_t>(windows[i].size())};
       kept_up_to = windows[i].first_call + windows[i].calls.size();
       if (loss <= least) std::tie(least, list, index) = std::tuple(loss, &windows, i);
@@ -106,6 +109,18 @@ void Sequences::DropLeastTelling() {
   if (index == 0 || !window.calls.empty()) return;
   for (const auto& [action, calls] : window.skipped) (*list)[index - 1].skipped[action] += calls;
   list->erase(list->begin() + static_cast<ptrdiff_t>(index));
+}
+
+std::vector<Span> Sequences::Spans() const {
+  std::vector<Span> spans;
+  for (const auto& [number, process] : processes_) {
+    for (const Window& window : process.windows) {
+      if (window.calls.empty()) continue;
+      Span& span = spans.emplace_back(Span{window.calls[0].start_ns, window.calls.back().end_ns});
+      for (const Work& work : window.works) span.end_ns = std::max(span.end_ns, work.end_ns);
+    }
+  }
+  return spans;
 }
 
 void Sequences::Finish(int64_t origin_ns, pb::Program& program) const {

@@ -11,10 +11,16 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "profiler/collector/burst_schedule.h"
 #include "profiler/collector/row.h"
 #include "profiler/collector/stacks.h"
 
 namespace fftprof::collector {
+
+struct Span {
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+};
 
 struct Action {
   pb::Action::Kind kind = pb::Action::KIND_KERNEL;
@@ -48,6 +54,12 @@ class Sequences {
   // The work gets the stack of its call.
   void AddWork(Place place, Action action, const wire::Work& work);
 
+  // While the counters are sampled, windows are worth more.
+  void SetSampled(bool sampled) { sampled_ = sampled; }
+  // From the first call of each window to the end of its work.
+  std::vector<Span> Spans() const;
+  Progress progress() const { return {calls_, actions_.size()}; }
+
   // The actions' names and sites are still NameIds and StackIds.
   void Finish(int64_t origin_ns, pb::Program& program) const;
 
@@ -67,6 +79,7 @@ class Sequences {
     std::vector<Call> calls;
     std::vector<Work> works;
     absl::flat_hash_map<uint32_t, int64_t> skipped;  // The calls after these, by action.
+    bool sampled = false;
 
     size_t size() const { return calls.size() + works.size(); }
   };
@@ -85,6 +98,8 @@ class Sequences {
   absl::flat_hash_map<std::tuple<int, NameId, const Row*, StackId, bool>, uint32_t> action_index_;
   absl::flat_hash_set<std::pair<int, StackId>> seen_;
   size_t size_ = 0;
+  uint64_t calls_ = 0;
+  bool sampled_ = false;
 };
 
 }  // namespace fftprof::collector

@@ -176,6 +176,7 @@ pb::Program Totals::Finish() const {
   sequences.Finish(origin_ns_, finished);
   writer.Rename(finished.mutable_actions());
   stacks.Finish(finished);
+  bursts.Finish(sequences, origin_ns_, finished);
   for (const auto& [gpu, spans] : kernel_spans_) {
     if (Overlap(spans)) finished.mutable_gpus(static_cast<int>(gpu))->set_shared(true);
   }

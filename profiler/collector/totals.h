@@ -11,14 +11,10 @@
 #include <vector>
 
 #include "core/capture/library.h"
+#include "profiler/collector/kept_bursts.h"
 #include "profiler/collector/sequences.h"
 
 namespace fftprof::collector {
-
-struct Span {
-  int64_t start_ns = 0;
-  int64_t end_ns = 0;
-};
 
 inline void Widen(std::optional<Span>& span, Span more) {
   const Span before = span.value_or(more);
@@ -63,6 +59,10 @@ class Totals {
   Stacks stacks;
   Sequences sequences;
   pb::Program program;  // Its plain figures.
+  KeptBursts bursts;
+  int watched_processes = 0;        // That live, and whose work on the GPU is seen.
+  bool has_other_profiler = false;  // Some process has one that wants the counters.
+  wire::CounterState counters = wire::CounterState::kFree;
 
  private:
   void FinishOtherKernels(pb::Program& finished) const;

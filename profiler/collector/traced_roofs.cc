@@ -74,7 +74,7 @@ void MeasureMissingRoofs(const Observer& observer, pb::Program& program) {
       return transform.has_gpu() && std::cmp_equal(transform.gpu(), index) &&
              transform.timed_calls() > 0;
     };
-    if (std::none_of(program.transforms().begin(), program.transforms().end(), was_timed)) continue;
+    if (traced.bursts().empty() && std::ranges::none_of(program.transforms(), was_timed)) continue;
     const absl::StatusOr<pb::Roofs> roofs =
         traced.has_roofs() ? traced.roofs() : RoofsAfter(program, traced.gpu(), observer);
     if (!roofs.ok()) {

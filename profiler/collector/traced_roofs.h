@@ -9,8 +9,8 @@ namespace fftprof::collector {
 // Sets those that the cache holds. Leaves the GPUs alone.
 void LoadCachedRoofs(pb::Program& program);
 
-// Measures those that are missing, and the cost of tracing, for GPUs with timed transforms, unless
-// some of the program still runs. A GPU that gets no roofs gets the reason.
+// Measures those that are missing, and the cost of tracing, for GPUs with timed transforms or
+// with samples, unless some of the program still runs. A GPU that gets no roofs gets the reason.
 void MeasureMissingRoofs(const Observer& observer, pb::Program& program);
 
 }  // namespace fftprof::collector

@@ -1,9 +1,9 @@
 # For the GPU worker and the tracer alike, so it links neither CUPTI nor Abseil.
 add_library(counters STATIC cupti_fault.cc)
 if(FFTPROF_HAVE_RANGE_PROFILER)
-  target_sources(counters PRIVATE metric_set.cc range_counter.cc)
+  target_sources(counters PRIVATE metric_set.cc pm_sampler.cc range_counter.cc)
 else()
-  target_sources(counters PRIVATE no_range_counter.cc)
+  target_sources(counters PRIVATE old_cupti.cc)
 endif()
 target_include_directories(counters SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 set_target_properties(counters PROPERTIES POSITION_INDEPENDENT_CODE ON)

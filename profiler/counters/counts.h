@@ -15,6 +15,7 @@ struct Counts {
   double issue_percent = -1;
   double l1_percent = -1;
   double fp64_percent = -1;
+  double tensor_percent = -1;  // Only in samples.
 
   bool has_dram() const { return dram_read_bytes >= 0 && dram_write_bytes >= 0; }
   bool has_any() const { return has_dram() || issue_percent >= 0; }

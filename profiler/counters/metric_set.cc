@@ -4,10 +4,11 @@
 
 namespace fftprof {
 
-MetricSet::MetricSet(CuptiCalls& calls, const char* chip, const std::vector<uint8_t>& availability)
+MetricSet::MetricSet(CuptiCalls& calls, const char* chip, const std::vector<uint8_t>& availability,
+                     CUpti_ProfilerType type)
     : calls_(calls) {
   FFTPROF_CUPTI_PARAMS(initialize, CUpti_Profiler_Host_Initialize_Params);
-  initialize.profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER;
+  initialize.profilerType = type;
   initialize.pChipName = chip;
   initialize.pCounterAvailabilityImage = availability.empty() ? nullptr : availability.data();
   if (!FFTPROF_CUPTI_CALL(calls_, cuptiProfilerHostInitialize, initialize)) return;
@@ -18,11 +19,20 @@ MetricSet::MetricSet(CuptiCalls& calls, const char* chip, const std::vector<uint
   Add(&Counts::dram_write_bytes, {"dram__bytes_write.sum", "dram__bytes_op_write.sum"});
   // The composite sm__throughput would take eight passes. These parts of it, which are the ones
   // that FFT kernels saturate, share the pass of the DRAM counters.
-  Add(&Counts::l2_bytes, {"lts__t_bytes.sum"});
-  Add(&Counts::range_ns, {"gpu__time_duration.sum"});
-  Add(&Counts::issue_percent, {"sm__inst_executed.avg.pct_of_peak_sustained_elapsed"});
   Add(&Counts::l1_percent, {"l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak_sustained_elapsed"});
-  Add(&Counts::fp64_percent, {"sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed"});
+  if (type == CUPTI_PROFILER_TYPE_PM_SAMPLING) {
+    // Sampling has only one pass, into which only these forms fit.
+    Add(&Counts::issue_percent, {"sm__inst_executed_realtime.avg.pct_of_peak_sustained_elapsed"});
+    Add(&Counts::fp64_percent, {"TPC.TriageCompute.sm__pipe_fp64_cycles_active_realtime.avg.pct_of_"
+                                "peak_sustained_elapsed"});
+    Add(&Counts::tensor_percent,
+        {"sm__pipe_tensor_cycles_active_realtime.avg.pct_of_peak_sustained_elapsed"});
+  } else {
+    Add(&Counts::l2_bytes, {"lts__t_bytes.sum"});
+    Add(&Counts::range_ns, {"gpu__time_duration.sum"});
+    Add(&Counts::issue_percent, {"sm__inst_executed.avg.pct_of_peak_sustained_elapsed"});
+    Add(&Counts::fp64_percent, {"sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed"});
+  }
   MakeConfigImage();
 }
 
@@ -72,12 +82,13 @@ int MetricSet::Passes() {
   return static_cast<int>(params.numOfPasses);
 }
 
-std::optional<Counts> MetricSet::Evaluate(const std::vector<uint8_t>& counter_data) {
+std::optional<Counts> MetricSet::Evaluate(const std::vector<uint8_t>& counter_data, size_t index) {
   std::vector<double> values(names_.size());
   FFTPROF_CUPTI_PARAMS(params, CUpti_Profiler_Host_EvaluateToGpuValues_Params);
   params.pHostObject = host_;
   params.pCounterDataImage = counter_data.data();
   params.counterDataImageSize = counter_data.size();
+  params.rangeIndex = index;
   params.ppMetricNames = names_.data();
   params.numMetrics = names_.size();
   params.pMetricValues = values.data();

@@ -16,7 +16,8 @@ class MetricSet {
  public:
   // Leaves out metrics that the chip lacks.
   // `availability` is the device's counter availability image, or empty for the whole chip.
-  MetricSet(CuptiCalls& calls, const char* chip, const std::vector<uint8_t>& availability);
+  MetricSet(CuptiCalls& calls, const char* chip, const std::vector<uint8_t>& availability,
+            CUpti_ProfilerType type = CUPTI_PROFILER_TYPE_RANGE_PROFILER);
   MetricSet(const MetricSet&) = delete;
   MetricSet& operator=(const MetricSet&) = delete;
   ~MetricSet();
@@ -24,8 +25,8 @@ class MetricSet {
   const std::vector<const char*>& names() const { return names_; }
   const std::vector<uint8_t>& config_image() const { return config_image_; }
   int Passes();
-  // The first range of a decoded counter data image. Values that are not numbers are left out.
-  std::optional<Counts> Evaluate(const std::vector<uint8_t>& counter_data);
+  // One range or sample of a decoded counter data image. Values that are not numbers are left out.
+  std::optional<Counts> Evaluate(const std::vector<uint8_t>& counter_data, size_t index = 0);
 
  private:
   // Takes the first spelling that the chip knows.

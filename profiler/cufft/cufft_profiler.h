@@ -4,6 +4,7 @@
 
 #include "profiler/cufft/headroom_pass.h"
 #include "profiler/cufft/passes.h"
+#include "profiler/cufft/sampled_gpus.h"
 #include "profiler/gpu/nvml.h"
 #include "profiler/worker/worker_server.h"
 #include "workloads/cufft/cufft_workload.h"
@@ -20,6 +21,9 @@ class CufftProfiler : public Profiler {
   absl::StatusOr<pb::MemoryLimit> FitLimit(const Problem& problem,
                                            std::optional<int64_t> limit_bytes) override;
   absl::StatusOr<pb::MemoryFit> Fit(const Problem& problem) override;
+  absl::StatusOr<pb::Samples> Sample(const pb::Sampling& sampling) override {
+    return sampled_.Sample(sampling);
+  }
 
  private:
   absl::StatusOr<CufftWorkload> MakeFirstCall(const Problem& problem, pb::FirstCall& first) const;
@@ -30,6 +34,7 @@ class CufftProfiler : public Profiler {
   std::optional<Nvml> nvml_;
   CounterPass counters_;
   std::optional<HeadroomPass> headroom_;
+  SampledGpus sampled_;
 };
 
 }  // namespace fftprof

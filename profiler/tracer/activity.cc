@@ -92,6 +92,15 @@ int Yield(const char* /*name*/, Target real, Arguments... arguments) {
   return real(arguments...);
 }
 
+// Every use of the counters through CUPTI begins with this call.
+int HandOverCounters(const char* /*name*/, Target real, void* parameters) {
+  Quietly([] {
+    Report(CuptiState::kWantsCounters);
+    AwaitCounters(wire::CounterState::kFree);
+  });
+  return real(parameters);
+}
+
 constexpr auto kYield1 = Yield<int>;
 constexpr auto kYield2 = Yield<void*, void*>;
 constexpr auto kYieldInContext = Yield<void*, int>;
@@ -103,6 +112,7 @@ constexpr auto kYield4 = Yield<void*, void*, void*, void*>;
 FFTPROF_HOOK(cuptiActivityEnable, kYield1, (int kind), (kind))
 FFTPROF_HOOK(cuptiActivityEnableContext, kYieldInContext, (void* c, int kind), (c, kind))
 FFTPROF_HOOK(cuptiActivityRegisterCallbacks, kYield2, (void* a, void* b), (a, b))
+FFTPROF_HOOK(cuptiProfilerInitialize, HandOverCounters, (void* a), (a))
 FFTPROF_HOOK(cuptiSubscribe, kYield3, (void* a, void* b, void* c), (a, b, c))
 FFTPROF_HOOK(cuptiSubscribe_v2, kYield4, (void* a, void* b, void* c, void* d), (a, b, c, d))
 

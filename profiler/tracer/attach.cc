@@ -104,6 +104,7 @@ FFTPROF_EXPORT void FftprofAttach(int checks_data) {
   ForgetFftwPlans();
   SetWantsChecks(checks_data != 0);
   Quietly(Attach);
+  Quietly([] { AwaitCounters(wire::CounterState::kReady); });
 }
 
 // A copy of a hook's address that the program made meanwhile stays valid, and only passes calls on.

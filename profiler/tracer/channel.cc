@@ -134,6 +134,17 @@ bool HasCollectorLeft() {
   return left;
 }
 
+void AwaitCounters(wire::CounterState state) {
+  const int64_t patience_ns = state == wire::CounterState::kFree ? 5'000'000'000 : 1'000'000'000;
+  for (const int64_t start_ns = wire::Now(); wire::Now() - start_ns < patience_ns; usleep(1000)) {
+    bool waits = false;
+    WithShared<Channel>([&](Channel& it) {
+      waits = it.ring != nullptr && !it.ring->closed && it.ring->counters.load() < state;
+    });
+    if (!waits) return;
+  }
+}
+
 uint32_t Generation() { return generation.load(std::memory_order_relaxed); }
 
 uint32_t ThreadId() {

@@ -20,6 +20,9 @@ void SendTo(std::string_view socket);
 // Whether the collector has said that it reads no more.
 bool HasCollectorLeft();
 
+// Waits until the collector has come that far with the GPUs' counters, but not for long.
+void AwaitCounters(wire::CounterState state);
+
 // Changes when the collector has heard nothing of what was sent, as in a forked child. Never 0.
 uint32_t Generation();
 

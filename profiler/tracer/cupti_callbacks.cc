@@ -6,6 +6,7 @@
 
 #include "profiler/tracer/calls.h"
 #include "profiler/tracer/channel.h"
+#include "profiler/tracer/driver.h"
 #include "profiler/tracer/flusher.h"
 #include "profiler/tracer/guest.h"
 #include "profiler/tracer/out_of_memory.h"
@@ -148,6 +149,11 @@ void OnOwnLaunch(Role role, const CUpti_CallbackData& call) {
 // call that is not reported.
 void OnEnter(Role role, const CUpti_CallbackData& call) {
   const int64_t start_ns = wire::Now();
+  // A program whose FFTs no hook sees has no plan to tell its GPU.
+  thread_local std::pair<uint32_t, CUcontext> announced;
+  if (const std::pair now(Generation(), call.context);
+      role <= Role::kGraph && std::exchange(announced, now) != now)
+    AnnounceDevice();
   Send(wire::Enter{start_ns, call.correlationId, ThreadId(), CurrentStack(),
                    NameId(role == Role::kKernel ? call.symbolName : call.functionName),
                    KindOf(role)});
@@ -198,9 +204,13 @@ void OnDriverEntry(Role role, const CUpti_CallbackData& call) {
 void OnDriverExit(Role role, const CUpti_CallbackData& call) {
   const auto kept = static_cast<int64_t>(*call.correlationData);
   if (role == Role::kContext) {
-    if (std::exchange(made_context, false))
-      Send(wire::Context{CurrentCall().id, kept, wire::Now()});
-    return;
+    if (!std::exchange(made_context, false)) return;
+    // A short program would be over before the counters are set up. The wait is no part of its
+    // time.
+    const int64_t took_ns = wire::Now() - kept;
+    AwaitCounters(wire::CounterState::kReady);
+    const int64_t end_ns = wire::Now();
+    return Send(wire::Context{CurrentCall().id, end_ns - took_ns, end_ns});
   }
   if (role == Role::kBeginCapture) Succeeded(call) ? ++open_captures : --captures_of_all_threads;
   // A relaxed capture may be ended by another thread.

@@ -383,6 +383,9 @@ struct Work {
   bool pageable;
 };
 
+// What the collector does with the GPUs' counters. Once they are free, they stay so.
+enum class CounterState : uint8_t { kSettingUp, kReady, kFree };
+
 enum class CuptiState : uint8_t {
   kTracing,
   kNotFound,
@@ -392,7 +395,8 @@ enum class CuptiState : uint8_t {
   kFailed,   // Text: the call.
   kDropped,  // No change of state.
   kNoDriver,
-  kFlushFailed,  // No change either. As CUDA shuts down, nothing may be lost by it.
+  kFlushFailed,    // No change either. As CUDA shuts down, nothing may be lost by it.
+  kWantsCounters,  // Likewise. The program waits until the counters are free.
 };
 
 struct Cupti {

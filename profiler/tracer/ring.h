@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "profiler/tracer/events.h"
+
 namespace fftprof::wire {
 
 // Zeroed memory is an empty ring. One writer and one reader at a time.
@@ -30,6 +32,7 @@ struct Ring {
   std::atomic<int64_t> dropped_events;
   alignas(64) std::atomic<uint64_t> read;
   std::atomic<bool> closed;  // The collector reads no more.
+  std::atomic<CounterState> counters;
   alignas(64) std::array<char, kBytes> bytes;
 };
 

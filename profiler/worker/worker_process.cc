@@ -133,12 +133,26 @@ absl::Status WorkerProcess::ExplainDeath() {
   return Failed("the measuring process ", how, output.empty() ? "" : ": ", output);
 }
 
+// Requests are far smaller than the socket's buffer, and a dead worker shows when reading.
+void WorkerProcess::Send(const pb::Request& request) {
+  const std::string frame = EncodeFrame(request.SerializeAsString());
+  send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL);
+}
+
+std::optional<absl::StatusOr<pb::Reply>> WorkerProcess::Receive(int wait_ms) {
+  pollfd ready{.fd = socket_.get(), .events = POLLIN};
+  if (poll(&ready, 1, wait_ms) <= 0) return std::nullopt;
+  const std::optional<std::string> payload = ReadFrame(socket_.get()).value_or(std::nullopt);
+  pb::Reply reply;
+  if (!payload || !reply.ParseFromString(*payload)) return ExplainDeath();
+  if (!reply.has_error()) return reply;
+  return absl::Status(static_cast<absl::StatusCode>(reply.error().code()), reply.error().message());
+}
+
 absl::StatusOr<pb::Reply> WorkerProcess::Call(const pb::Request& request, const Observer& observer,
                                               std::optional<double> deadline_s) {
   const Stopwatch stopwatch;
-  const std::string frame = EncodeFrame(request.SerializeAsString());
-  // Requests are far smaller than the socket's buffer, and a dead worker shows when reading.
-  send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL);
+  Send(request);
   Watchdog watchdog(pid_, deadline_s.value_or(AllowanceSeconds(request)));
   while (observer.keep_going()) {
     if (const std::optional<std::string> how = watchdog.Check()) {
@@ -150,22 +164,13 @@ absl::StatusOr<pb::Reply> WorkerProcess::Call(const pb::Request& request, const 
       Reap();
       return absl::DeadlineExceededError("the measuring process ran out of time");
     }
-    pollfd ready{.fd = socket_.get(), .events = POLLIN};
-    if (poll(&ready, 1, 100) <= 0) continue;
-    const std::optional<std::string> payload = ReadFrame(socket_.get()).value_or(std::nullopt);
-    pb::Reply reply;
-    if (!payload || !reply.ParseFromString(*payload)) {
-      // A scheduler's signal reaches the worker too.
-      if (!observer.keep_going()) break;
-      return ExplainDeath();
-    }
-    if (reply.has_error()) {
-      return absl::Status(static_cast<absl::StatusCode>(reply.error().code()),
-                          reply.error().message());
-    }
-    if (!reply.has_step()) return reply;
-    watchdog.OnStep(reply.step());
-    observer.on_step(reply.step());
+    std::optional<absl::StatusOr<pb::Reply>> reply = Receive(100);
+    if (!reply) continue;
+    // A scheduler's signal reaches the worker too.
+    if (pid_ == 0 && !observer.keep_going()) break;
+    if (!reply->ok() || !(*reply)->has_step()) return *std::move(reply);
+    watchdog.OnStep((*reply)->step());
+    observer.on_step((*reply)->step());
   }
   Reap();
   return absl::CancelledError("interrupted");

@@ -45,6 +45,11 @@ class WorkerProcess {
   absl::StatusOr<pb::Reply> Call(const pb::Request& request, const Observer& observer,
                                  std::optional<double> deadline_s = std::nullopt);
 
+  // The two halves of a call, for a caller that cannot wait. The second gives nothing if no reply
+  // comes within that time.
+  void Send(const pb::Request& request);
+  std::optional<absl::StatusOr<pb::Reply>> Receive(int wait_ms);
+
  private:
   WorkerProcess() = default;
   int Reap();

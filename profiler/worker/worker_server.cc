@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include <csignal>
+#include <ctime>
 #include <iostream>
 #include <map>
 
@@ -61,6 +62,9 @@ absl::Status Answer(Profiler& profiler, Slots& slots, const pb::Request& request
     if (slot == slots.end()) return Failed("nothing is set up to run");
     ASSIGN_OR_RETURN(const double turn_us, TakeTurn(*slot->second, request.turn().restore_input()));
     reply.set_turn_us(turn_us);
+  } else if (request.has_sample()) {
+    ASSIGN_OR_RETURN(*reply.mutable_samples(), profiler.Sample(request.sample()));
+    reply.mutable_samples()->set_cpu_ns(std::clock() * (1'000'000'000 / CLOCKS_PER_SEC));
   } else if (const pb::LimitQuery& query = request.fit_limit(); request.has_fit_limit()) {
     ASSIGN_OR_RETURN(const Problem problem, ParseProblem(query.problem()));
     ASSIGN_OR_RETURN(
@@ -78,6 +82,10 @@ absl::Status Answer(Profiler& profiler, Slots& slots, const pb::Request& request
 
 absl::StatusOr<pb::MemoryFit> Profiler::Fit(const Problem& /*problem*/) {
   return absl::UnimplementedError("this backend has no memory of its own");
+}
+
+absl::StatusOr<pb::Samples> Profiler::Sample(const pb::Sampling& /*sampling*/) {
+  return absl::UnimplementedError("this backend has no counters");
 }
 
 int Serve(Profiler& profiler) {

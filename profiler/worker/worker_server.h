@@ -35,6 +35,7 @@ class Profiler {
                                                    std::optional<int64_t> limit_bytes) = 0;
   // How the problem fits the device's own memory.
   virtual absl::StatusOr<pb::MemoryFit> Fit(const Problem& problem);
+  virtual absl::StatusOr<pb::Samples> Sample(const pb::Sampling& sampling);
 };
 
 // Answers requests until the socket closes. Returns the exit status.

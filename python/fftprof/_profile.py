@@ -15,6 +15,7 @@ from ._result import Result
 from ._tree import WORKERS, cuda_variables
 
 # As in c_api.h and library/protocol.h.
+_COUNTERS = 1
 _ANONYMOUS = 2
 _ATTACHED = 1 << 16
 
@@ -28,13 +29,13 @@ def _tracer() -> ctypes.CDLL:
     return tracer
 
 
-def _start(result: Result, anonymous: bool) -> str:
+def _start(result: Result, counters: bool, anonymous: bool) -> str:
     """Returns why there is no recording, or nothing."""
     added = {name: value for name, value in cuda_variables().items() if name not in os.environ}
     os.environ.update(added)
     try:
         path = os.fsencode(result.path).replace(b"%", b"%%")
-        flags = _ATTACHED | _ANONYMOUS * anonymous
+        flags = _ATTACHED | _COUNTERS * counters | _ANONYMOUS * anonymous
         return os.fsdecode(_tracer().FftprofStart(path, flags))
     finally:
         for name in added:
@@ -58,7 +59,8 @@ def _send_cells() -> None:
 
 
 @contextmanager
-def profile(*, data_checks: bool = True, anonymous: bool = False) -> Iterator[Result]:
+def profile(*, data_checks: bool = True, counters: bool = True,
+            anonymous: bool = False) -> Iterator[Result]:
     """Traces the block as `fftprof trace` would. The result is ready once the block has ended.
 
     The block runs whatever happens. If it cannot be traced, there is a warning.
@@ -71,7 +73,7 @@ def profile(*, data_checks: bool = True, anonymous: bool = False) -> Iterator[Re
         elif "FFTPROF_TRACE_SOCKET" in os.environ:
             result._missing = "this block is a part of the trace that `fftprof trace` is taking"
         else:
-            result._missing = _start(result, anonymous)
+            result._missing = _start(result, counters, anonymous)
         if result._missing:
             warnings.warn(f"fftprof: {result._missing}", stacklevel=3)
             yield result

@@ -1,8 +1,10 @@
 // The step of a traced loop.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 
@@ -46,6 +48,43 @@ double PartLegend(const Items& items, Canvas& canvas) {
       legend.push_back({LegendItem::kBox, look.label, look.css_class});
   }
   return canvas.Legend(legend);
+}
+
+// The samples as a curve, over a box for each piece of work whose bytes are known. Returns the y
+// below it.
+double DrawBandwidth(const ProgramLoop& loop, const std::function<double(int64_t)>& x_of,
+                     double top, Canvas& canvas) {
+  constexpr double kHeight = 70;
+  const Excerpt& step = loop.typical_step;
+  const double roof_gbs = loop.roof_gbs.value_or(0);
+  double most_gbs = std::max(1.0, roof_gbs);
+  for (const DramSample& it : step.samples)
+    most_gbs = std::max(most_gbs, it.read_gbs + it.write_gbs);
+  const double bottom = top + 18 + kHeight;
+  const auto y_of = [&](double gbs) { return bottom - kHeight * std::min(1.0, gbs / most_gbs); };
+  canvas.Text({0, bottom - kHeight / 2}, "DRAM", Anchor::kStart);
+  for (const Event& it : step.events) {
+    const double width = x_of(it.end_ns) - x_of(it.start_ns) - 0.5;
+    if (!it.dram_gbs || width < 0.5) continue;
+    canvas.Box({x_of(it.start_ns), y_of(*it.dram_gbs)}, width, bottom - y_of(*it.dram_gbs),
+               LookOf(it.part).css_class, FormatBandwidth(*it.dram_gbs));
+  }
+  std::vector<Point> curve;
+  for (const DramSample& it : step.samples) {
+    if (it.gpu != step.samples[0].gpu) continue;
+    if (!curve.empty() && x_of(it.start_ns) > curve.back().x + 1)
+      canvas.Line(std::exchange(curve, {}), "device d1");
+    for (const int64_t time_ns : {it.start_ns, it.end_ns})
+      curve.push_back({x_of(time_ns), y_of(it.read_gbs + it.write_gbs)});
+  }
+  canvas.Line(curve, "device d1");
+  const double marked_gbs = loop.roof_gbs.value_or(most_gbs);
+  const double right = x_of(step.steps[0].end_ns);
+  canvas.Rule({x_of(step.steps[0].start_ns), y_of(marked_gbs)}, {right, y_of(marked_gbs)},
+              "axis dash");
+  canvas.Text({right, top + 9}, When(roof_gbs > 0, "roof, ") + FormatBandwidth(marked_gbs),
+              Anchor::kEnd, "soft");
+  return bottom;
 }
 
 }  // namespace
@@ -130,6 +169,7 @@ std::optional<Chart> StepTimelineChart(const pb::Program& program, const Program
     }
     y += kHeight + 4;
   }
+  if (!step.samples.empty()) y = DrawBandwidth(loop, x_of, y, canvas);
   canvas.Rule({kLeft, y}, {kRight, y}, "axis");
   canvas.Text({kLeft, y + 10}, "0", Anchor::kStart, "soft");
   canvas.Text({kRight, y + 10}, FormatTime(static_cast<double>(span.length_ns()) / 1e3),
@@ -137,7 +177,10 @@ std::optional<Chart> StepTimelineChart(const pb::Program& program, const Program
   return Chart{"timeline", loop.steps > 1 ? "A typical step, as traced." : "The run, as traced.",
                "Between its calls, the host does the program's own work." +
                    When(loop.uses_gpu(),
-                        " Where it runs ahead of the GPU, its calls are those of a later step."),
+                        " Where it runs ahead of the GPU, its calls are those of a later step.") +
+                   When(!step.samples.empty(),
+                        " The curve is the DRAM bandwidth in each sample of the counters, and the "
+                        "boxes below it are that of each kernel over all steps."),
                static_cast<int>(y + 20), canvas.Take()};
 }
 

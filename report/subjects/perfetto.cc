@@ -1,6 +1,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include <absl/strings/str_cat.h>
@@ -88,6 +89,7 @@ class Timeline {
                    track(event.on_gpu ? absl::StrCat("GPU ", event.device, ", stream ", event.lane)
                                       : absl::StrCat("Thread ", event.lane)));
         }
+        AddBandwidth(loop->first_steps.samples);
       }
     }
   }
@@ -176,12 +178,29 @@ class Timeline {
       if (frame->has_text()) arguments["source"] = frame->text();
     }
     if (event.bytes > 0) arguments["bytes"] = event.bytes;
+    if (event.dram_gbs) arguments["counted DRAM GB/s"] = std::round(*event.dram_gbs);
     if (event.input != 0) arguments["input"] = absl::StrCat("0x", absl::Hex(event.input));
     if (event.output != 0) arguments["output"] = absl::StrCat("0x", absl::Hex(event.output));
     const std::string members =
         arguments.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     Complete(track, name, Name(event.part), event.start_ns, event.end_ns - event.start_ns,
              members.substr(1, members.size() - 2));
+  }
+
+  // A counter keeps its value, so it is set to zero where the samples end.
+  void AddBandwidth(const std::vector<DramSample>& samples) {
+    std::map<uint32_t, int64_t> ends_ns;
+    const auto set = [&](uint32_t gpu, int64_t time_ns, double read_gbs, double write_gbs) {
+      Emit(0, "C", R"("name":"DRAM GB/s of GPU )", gpu, R"(","ts":)", Timestamp(time_ns),
+           R"(,"args":{"read":)", read_gbs, R"(,"written":)", write_gbs, "}");
+    };
+    for (const DramSample& it : samples) {
+      int64_t& end_ns = ends_ns.try_emplace(it.gpu, it.start_ns).first->second;
+      if (end_ns + kGapNs < it.start_ns) set(it.gpu, end_ns, 0, 0);
+      set(it.gpu, it.start_ns, it.read_gbs, it.write_gbs);
+      end_ns = it.end_ns;
+    }
+    for (const auto& [gpu, end_ns] : ends_ns) set(gpu, end_ns, 0, 0);
   }
 
   void AddTracedSlice(const TraceResult& trace, const pb::Slice& slice, int track) {

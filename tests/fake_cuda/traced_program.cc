@@ -13,6 +13,7 @@
 #include <thread>
 #include <vector>
 
+#include <cupti_profiler_target.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include "tests/fake_cuda/gpu.h"
@@ -314,6 +315,18 @@ int main(int argc, char** argv) {
          pthread_exit(nullptr);
        })},
       {"own_profiler", OwnProfiler},
+      {"own_counters", EndWith([] {
+         usleep(100'000);
+         // The sampler is a sibling of this process.
+         const std::string alive =
+             "pgrep -P " + std::to_string(getppid()) + " -f worker-cufft >/dev/null";
+         const bool was_alive = std::system(alive.c_str()) == 0;
+         CUpti_Profiler_Initialize_Params parameters{CUpti_Profiler_Initialize_Params_STRUCT_SIZE};
+         if (const auto initialize =
+                 Find<decltype(cuptiProfilerInitialize)>(RTLD_DEFAULT, "cuptiProfilerInitialize"))
+           initialize(&parameters);
+         std::exit(was_alive && std::system(alive.c_str()) != 0 ? 0 : 1);
+       })},
       {"count_signals", CountSignals},
       {"exit_from_handler", ExitFromHandler},
       {"static", [] { fake::Launch("_Z11regular_fftILj64EEvv"); }},

@@ -3,9 +3,8 @@
 
 #include <cstdlib>
 
-#include "analysis/analysis.h"
 #include "core/base/text.h"
-#include "tests/gpu/gpu_fixture.h"
+#include "tests/gpu/trace_fixture.h"
 #include "tests/trace/expected.h"
 
 namespace fftprof {
@@ -17,34 +16,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 using testing::UnorderedElementsAre;
-
-class GpuTraceTest : public GpuFixture {
- protected:
-  const TraceResult& Trace(const std::string& command, const std::string& launcher = "",
-                           const std::string& flags = "") {
-    std::filesystem::remove(folder_ / "t.fftprof");
-    status_ = RunInTree(
-        folder_, absl::StrCat(launcher, " fftprof trace -o t.fftprof ", flags, " -- ", command));
-    analysis_.emplace(std::vector{Must(ReadCapture(folder_ / "t.fftprof"))});
-    return analysis_->traces().at(0);
-  }
-
-  const TraceResult& TraceWhole(const std::string& command) {
-    const TraceResult& trace = Trace(command);
-    EXPECT_EQ(status_, 0);
-    EXPECT_THAT(trace.warnings, IsEmpty());
-    EXPECT_EQ(trace.timed_calls, trace.calls);
-    return trace;
-  }
-
-  void TearDown() override {
-    if (HasFailure()) std::cout << folder_.Read("err");
-  }
-
-  Scratch folder_;
-  int status_ = 0;
-  std::optional<Analysis> analysis_;
-};
 
 TEST_F(GpuTraceTest, SeesEveryWayToPlanAndExecute) {
   const TraceResult& trace = TraceWhole("known_counts every_way");

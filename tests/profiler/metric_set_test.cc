@@ -14,6 +14,7 @@
 namespace fftprof {
 namespace {
 
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::IsSupersetOf;
 
@@ -47,6 +48,24 @@ TEST_F(Metrics, EveryChipFromTuringToBlackwellHasThem) {
   if (CUPTI_API_VERSION >= 26) {
     EXPECT_THAT(counted, IsSupersetOf({"GB100", "GB202", "GB203"}));
   }
+}
+
+TEST_F(Metrics, ThoseThatAreSampledTakeOnePassOnEveryChip) {
+  std::set<std::string> sampled;
+  for (const std::string& chip : AllChips()) {
+    if (chip.starts_with("GV") || chip.ends_with('B')) continue;
+    CuptiCalls calls(RTLD_DEFAULT);
+    MetricSet set(calls, chip.c_str(), {}, CUPTI_PROFILER_TYPE_PM_SAMPLING);
+    ASSERT_FALSE(calls.fault()) << chip << ": " << calls.fault()->detail;
+    const std::vector<std::string> names(set.names().begin(), set.names().end());
+    EXPECT_THAT(names, IsSupersetOf({ContainsRegex("^dram__bytes.*read"),
+                                     ContainsRegex("^dram__bytes.*write"),
+                                     ContainsRegex("^sm__inst_executed"), ContainsRegex("^l1tex")}))
+        << chip;
+    EXPECT_EQ(set.Passes(), 1) << chip;
+    sampled.insert(chip);
+  }
+  EXPECT_THAT(sampled, IsSupersetOf({"TU104", "GA100", "GA102", "AD102", "GH100"}));
 }
 
 TEST_F(Metrics, AnUnknownChipIsAFault) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 #include <iostream>
 
 #include "core/base/files.h"
@@ -126,6 +127,21 @@ class FakeProfiler : public Profiler {
     fit.set_available_bytes(DataBytes(fitting));
     fit.set_largest_batch(std::min(problem.batch, kLargestFitting));
     return fit;
+  }
+
+  // $FAKE_COUNTERS is `deny` or `crash`, or else a file that lists what was asked.
+  absl::StatusOr<pb::Samples> Sample(const pb::Sampling& sampling) override {
+    const std::string way = Variable("FAKE_COUNTERS");
+    if (way == "crash") std::raise(SIGSEGV);
+    if (way != "deny" && !way.empty())
+      std::ofstream(way, std::ios::app)
+          << sampling.uuids_size() << (sampling.on() ? " on\n" : " off\n");
+    pb::Samples samples;
+    for (int i = 0; i < sampling.uuids_size(); ++i) {
+      pb::TracedGpu& gpu = *samples.add_gpus();
+      if (way == "deny") gpu.mutable_counters_unavailable()->set_cause("permission is denied");
+    }
+    return samples;
   }
 
  private:

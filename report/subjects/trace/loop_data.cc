@@ -27,6 +27,15 @@ Frames SitesOf(const StepOperation& operation) {
   return frames;
 }
 
+const Fields<DramUse> kDramFields{
+    "`report`: `dram` of a loop or an operation, as counted for one step",
+    {FIELD("bytes", it.bytes, "Read from DRAM and written to it."),
+     FIELD("gbs", it.gbs,
+           "Those bytes over the operation's `gpu_us`, or over the loop's `step_us`."),
+     FIELD("roof_share", it.roof_share, "That bandwidth over the DRAM roof."),
+     FIELD("busiest_unit", it.busiest_unit.name, "Of the units on the chip that were counted."),
+     FIELD("busiest_unit_share", it.busiest_unit.share, "Of its peak.")}};
+
 const Fields<StepOperation> kOperationFields{
     "`report`: `traces[].loops[].operations[]`, with means for one step",
     {FIELD("kind", KindOf(it),
@@ -49,10 +58,16 @@ const Fields<StepOperation> kOperationFields{
      FIELD_IF("waits_for", it.waits_us > 0, it.waits_for,
               "The operation that it waits for longest."),
      FIELD("bytes", it.bytes,
-           "That it moves. Those of a transform are modelled, unless its `traffic` was counted."),
-     FIELD("roof_share", it.roof_share, "That a transform's kernels reach."),
-     FIELD_IF("bound", it.bound, Name(*it.bound),
-              "Of a transform, or of a copy to or from the host."),
+           "That it moves. They are the counted `dram.bytes` where those exist, unless a "
+           "transform's data stays in L2. Otherwise they are modelled, or the size of a copy."),
+     FIELD("roof_share", it.roof_share, "Of the roof of the memory that serves those bytes."),
+     FIELD_IF(
+         "bound", it.bound, Name(*it.bound),
+         "Other work than transforms and copies to or from the host has one only with counters."),
+     FIELD_IF("dram", it.dram, kDramFields(*it.dram), "What the counters show of it."),
+     FIELD_IF("uncounted", it.uncounted, Name(*it.uncounted),
+              "Why they show nothing: `not_sampled`, `too_short`, `overlapped`, `unclear`, or "
+              "`shared` with another process."),
      FIELD_IF("backward", it.backward, true,
               "It is in a backward pass, and its site is where that was started."),
      FIELD_IF("borrowed", it.borrowed, true,
@@ -105,6 +120,12 @@ const Fields<ProgramLoop> kLoopFields{
      FIELD("process", it.process, "From 1, in order of their first use of CUDA."),
      FIELD("threads", it.threads, "That share its steps."),
      FIELD("parts", kPartFields(it), "Times that add up to `step_us`."),
+     FIELD_IF("dram", it.dram, kDramFields(*it.dram), "What the counters show of the whole step."),
+     FIELD_IF("uncounted", it.uncounted, Name(*it.uncounted),
+              "Why they show nothing, as for an operation."),
+     FIELD_IF("bound", it.bound, Name(*it.bound), "Of the whole step. It needs counters."),
+     FIELD("needed_bytes", it.needed_bytes,
+           "One read and one write of the data of each transform."),
      FIELD("operations", ArrayOf(it.operations, kOperationFields), "In the order of a step."),
      FIELD("lines", ArrayOf(it.Lines(), LineJson), "Longest first.")}};
 

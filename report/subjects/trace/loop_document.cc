@@ -96,7 +96,17 @@ Table StepTable(const ProgramLoop& loop, StepDetail detail) {
       {"GPU idle", 'r',
        [&](auto& it) { return wide && loop.uses_gpu() ? TimeUnlessZero(it.idle_us) : Cell{}; }},
       {"waiting", 'r', [&](auto& it) { return wide ? TimeUnlessZero(it.waits_us) : Cell{}; }},
-      {"bytes", 'r', [&](auto& it) { return brief ? Cell{} : Formatted(it.bytes, FormatBytes); }},
+      {"bytes", 'r',
+       [&](auto& it) {
+         return brief || (it.dram && it.bytes == it.dram->bytes) ? Cell{}
+                                                                 : Formatted(it.bytes, FormatBytes);
+       }},
+      {"DRAM", 'r',
+       [](auto& it) { return it.dram ? Formatted(it.dram->bytes, FormatBytes) : Cell{}; }},
+      {"GB/s", 'r',
+       [&](auto& it) {
+         return it.dram && !brief ? Formatted(it.dram->gbs, FormatNumber) : Cell{};
+       }},
       {"of roof", 'r', [](auto& it) { return Formatted(it.roof_share, FormatPercent); }},
       {"bound", 'l',
        [&](auto& it) { return it.bound ? BoundCell(*it.bound, false, !wide) : Cell{}; }},
@@ -104,10 +114,12 @@ Table StepTable(const ProgramLoop& loop, StepDetail detail) {
       {"callers", 'l', [&](auto& it) { return Cell{When(!brief, CallersOf(it))}; }}};
   Table table = Tabulate(
       {.title = When(wide, "Operations, in order"),
-       .caption = When(
-           wide,
-           "Times add up to the whole, with overlap counted once. The bytes "
-           "of transforms are modelled, unless their own sections say that they were counted."),
+       .caption = When(wide,
+                       "Times add up to the whole, with overlap counted once. A column of bytes "
+                       "gives the size of a copy, or what a transform is modelled to move." +
+                           When(loop.dram.has_value(),
+                                " DRAM bytes were counted. A transform whose data stays in L2 is "
+                                "held against the roof of L2.")),
        .interactive = wide && rows.size() > kBriefRows},
       Pointers(rows), columns);
   table.last_column_below = !table.header.empty() && table.header.back() == "callers";

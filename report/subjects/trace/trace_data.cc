@@ -188,7 +188,10 @@ const Fields<pb::FailedAllocation> kFailedAllocationFields{
 const Fields<pb::TracedGpu> kTracedGpuFields{
     "`report`: `traces[].gpus[]`, beside the fields of every GPU",
     {FIELD_IF("roofs", it.has_roofs(), kRoofFields(it.roofs()), "What it reaches at most."),
-     STORED(it, roofs_unavailable, "Why it has none.")}};
+     STORED(it, roofs_unavailable, "Why it has none."),
+     FIELD_IF("counters_unavailable", it.has_counters_unavailable(),
+              it.counters_unavailable().cause(),
+              "Why its counters were not sampled, or only for a while.")}};
 
 const Fields<pb::Selection> kSelectionFields{
     "`report`: `traces[].selection`",

@@ -215,8 +215,10 @@ Section TraceMethodSection() {
         "shows as idle time in a transform's own figures. It can also slow short kernels by a "
         "tenth."},
        {"Bytes",
-        "Modelled: each of cuFFT's kernels reads and writes the data once. A declared transform is "
-        "taken to make one pass at least, unless its bytes were counted. Roofs are the most that "
+        "Where counters were sampled, the samples of many steps are divided among the kernels that "
+        "ran during them. "
+        "Otherwise bytes are modelled: each of cuFFT's kernels reads and writes the data once, and "
+        "a declared transform makes one pass at least. Roofs are the most that "
         "this GPU reached in plain copies, and are never measured while the program runs."},
        {"Neighbours",
         "Kernels that regularly run next to a call. Only their names tell a shift, "
