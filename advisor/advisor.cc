@@ -76,9 +76,15 @@ class Advisor {
     lab_.plan_limit_s = settings.cpu_plan_limit_s();
   }
 
+  absl::Status Run(const TracedStep& step) {
+    pb::Subject subject = step.subject;
+    if (settings_.anonymous()) subject.set_capture("");
+    RETURN_IF_ERROR(MeasureOnce(subject.baseline(), {}, End()));
+    return Experiment(std::move(subject), End(), &step);
+  }
+
   absl::Status Run(std::vector<pb::Subject> subjects) {
-    // Ending the workers and writing the report take a moment too.
-    const double end_s = 0.97 * settings_.advice_budget_s();
+    const double end_s = End();
     for (pb::Subject& subject : subjects)
       RETURN_IF_ERROR(Size(subject, end_s / static_cast<double>(subjects.size())));
     absl::Status first_error;
@@ -111,6 +117,9 @@ class Advisor {
   }
 
  private:
+  // Ending the workers and writing the report take a moment too.
+  double End() const { return 0.97 * settings_.advice_budget_s(); }
+
   absl::Status Size(pb::Subject& subject, double seconds) {
     // Less is not worth the question, even with cuFFT's largest work areas.
     constexpr int64_t kSurelyFitsBytes = int64_t{64} << 20;
@@ -153,7 +162,7 @@ class Advisor {
                      " as it is takes longer than the budget; raise --budget"));
   }
 
-  absl::Status Experiment(pb::Subject subject, double end_s) {
+  absl::Status Experiment(pb::Subject subject, double end_s, const TracedStep* step = nullptr) {
     const Analysis analysis({writer_.capture()});
     pb::Variant& baseline = *subject.mutable_baseline();
     const ProblemResult& measured = analysis.ResultOf(analysis.captures()[0], baseline);
@@ -168,7 +177,7 @@ class Advisor {
     return Investigate(
         std::move(subject), measured, lab_, end_s,
         {[&](pb::Record record) { return writer_.Append(std::move(record)); }, observer_.on_step},
-        analysis.advice());
+        analysis.advice(), step);
   }
 
   Session& session_;
@@ -180,10 +189,16 @@ class Advisor {
 
 }  // namespace
 
-absl::Status RunExperiments(std::vector<pb::Subject> subjects, const std::optional<pb::Port>& port,
-                            pb::Settings settings, const std::vector<std::string>& arguments,
-                            const Observer& observer, CaptureWriter& writer) {
+std::string OnlyTransforms(const std::string& reason) {
+  return absl::StrCat("The experiments cover single transforms and not the whole loop, as ", reason,
+                      ".");
+}
+
+absl::Status RunExperiments(Agenda agenda, pb::Settings settings,
+                            const std::vector<std::string>& arguments, const Observer& observer,
+                            CaptureWriter& writer) {
   const Stopwatch stopwatch;
+  auto& [subjects, step, port] = agenda;
   // FFTW plans for each candidate, and they may be twenty.
   settings.set_cpu_plan_limit_s(
       std::min(settings.cpu_plan_limit_s(), settings.advice_budget_s() / 20));
@@ -201,7 +216,16 @@ absl::Status RunExperiments(std::vector<pb::Subject> subjects, const std::option
     RETURN_IF_ERROR(writer.Append(std::move(record)));
   if (port && RunsOnGpu(session.backend()))
     RETURN_IF_ERROR(MeasurePort(*port, settings, session, writer));
-  return Advisor(session, settings, observer, stopwatch, writer).Run(std::move(subjects));
+  Advisor advisor(session, settings, observer, stopwatch, writer);
+  if (step && session.backend() == step->subject.baseline().backend()) {
+    const absl::Status status = advisor.Run(*step);
+    if (status.ok() || absl::IsCancelled(status) || !writer.capture().studies.empty())
+      return status;
+    observer.on_warning(OnlyTransforms(absl::IsDeadlineExceeded(status)
+                                           ? "its replica needs a larger --budget"
+                                           : Message(status)));
+  }
+  return advisor.Run(std::move(subjects));
 }
 
 }  // namespace fftprof

@@ -47,7 +47,8 @@ absl::StatusOr<pb::Reply> Contest::Call(pb::Backend backend, const pb::Request& 
   const double left_s = end_s - lab_.now_s();
   if (left_s <= 0) return absl::DeadlineExceededError("");
   absl::StatusOr<pb::Reply> reply = lab_.call(backend, request, left_s);
-  if (!reply.ok() && !IsBadInput(reply.status()) && backend == baseline_.backend()) staged_.reset();
+  if (!reply.ok() && !IsBadInput(reply.status()) && ShareAWorker(backend, baseline_.backend()))
+    staged_.reset();
   return reply;
 }
 
@@ -82,6 +83,17 @@ absl::Status Contest::Settle(double end_s) {
     baseline_.set_effort(staged_->footprint().fftw_plan().effort());
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<double>> Contest::TimeAlone(double end_s) {
+  pb::Request request;
+  request.mutable_turn()->set_slot(kBaseline);
+  std::vector<double> turns_us;
+  while (staged_ && turns_us.size() < kFewestRounds) {
+    ASSIGN_OR_RETURN(const pb::Reply reply, Call(baseline_.backend(), request, end_s));
+    turns_us.push_back(reply.turn_us());
+  }
+  return turns_us;
 }
 
 void Contest::Release() {
@@ -146,7 +158,7 @@ absl::Status Contest::AddBout(TimeSlot time, pb::Experiment& experiment) {
                         staged_->destroys_input() || rival.destroys_input(), bout);
   }
   if (absl::IsCancelled(status)) return status;
-  if (staged_ || swapped || candidate.backend() != baseline_.backend())
+  if (staged_ || swapped || !ShareAWorker(candidate.backend(), baseline_.backend()))
     Empty(kCandidate, candidate.backend());
   RETURN_IF_ERROR(status);
   *experiment.add_bouts() = std::move(bout);

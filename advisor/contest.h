@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -34,6 +35,9 @@ class Contest {
   // differs from it in its changes alone.
   absl::Status Settle(double end_s);
   const pb::Variant& baseline() const { return baseline_; }
+
+  // A few turns of the baseline, after that.
+  absl::StatusOr<std::vector<double>> TimeAlone(double end_s);
 
   // Adds the footprints and bouts of the experiment's candidate, or why there are none. Fails only
   // when it is cancelled.

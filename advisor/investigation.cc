@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "advisor/replica.h"
 #include "analysis/advice/advice.h"
 #include "analysis/advice/speedup.h"
 #include "analysis/model/thresholds.h"
@@ -56,6 +57,29 @@ class Investigation {
         notebook_(notebook),
         contest_(lab, study_.subject.baseline()) {}
 
+  absl::Status Run(const TracedStep& step) {
+    step_ = &step;
+    notebook_.on_step("timing a replica of the step");
+    RETURN_IF_ERROR(contest_.Settle(end_s_));
+    ASSIGN_OR_RETURN(const std::vector<double> turns_us, contest_.TimeAlone(end_s_));
+    study_.subject.mutable_step()->mutable_replica_us()->Assign(turns_us.begin(), turns_us.end());
+    pb::Record record;
+    *record.mutable_subject() = study_.subject;
+    RETURN_IF_ERROR(notebook_.append(record));
+    to_come_ = static_cast<int>(step.cures.size()) + kCombinations;
+    for (const Cure& cure : step.cures) {
+      Idea idea = cure.idea;
+      if (idea.change.kind() == pb::Change::KIND_VKFFT) {
+        if (!measured_.gpu->has_vkfft_version()) continue;
+        if (idea.pointless.empty() && idea.change.problem() == measured_.name())
+          idea.pointless = WhyNoLibraryHelps(measured_);
+      }
+      RETURN_IF_ERROR(Try({idea.change}, idea.pointless).status());
+    }
+    RETURN_IF_ERROR(CombineAll());
+    return Close({});
+  }
+
   absl::Status Run(const std::vector<Advice>& earlier) {
     ASSIGN_OR_RETURN(const pb::MemoryLimit limit, AskForLimit());
     if (const absl::Status settled = contest_.Settle(end_s_); !absl::IsDeadlineExceeded(settled))
@@ -80,18 +104,29 @@ class Investigation {
     if (list.ample_batch) RETURN_IF_ERROR(FindSmallestBatch(*list.ample_batch));
     if (tries_limit)
       RETURN_IF_ERROR(Try({ChangeOf(pb::Change::KIND_FIT_MEMORY, limit.largest_batch())}).status());
-    RETURN_IF_ERROR(Combine(PartsUpTo(Effect::kSame, /*lossy=*/false)));
-    for (const bool lossy : {false, true})
-      RETURN_IF_ERROR(Combine(PartsUpTo(Effect::kDiffers, lossy)));
+    RETURN_IF_ERROR(CombineAll());
     to_come_ = static_cast<int>(list.if_time_is_left.size());
     for (const pb::Change& change : list.if_time_is_left) RETURN_IF_ERROR(Try({change}).status());
+    return Close(limit);
+  }
 
+ private:
+  absl::Status Close(const pb::MemoryLimit& limit) {
     contest_.Release();
+    pb::Record record;
     *record.mutable_memory_limit() = limit;
     return notebook_.append(record);
   }
 
- private:
+  absl::Status CombineAll() {
+    RETURN_IF_ERROR(Combine(PartsUpTo(Effect::kSame, /*lossy=*/false)));
+    if (step_ != nullptr)
+      RETURN_IF_ERROR(Combine(PartsUpTo(Effect::kConditional, /*lossy=*/false)));
+    for (const bool lossy : {false, true})
+      RETURN_IF_ERROR(Combine(PartsUpTo(Effect::kDiffers, lossy)));
+    return absl::OkStatus();
+  }
+
   const pb::Settings& settings() const { return measured_.capture->run.settings(); }
 
   // Before anything is set up, so that all memory is free. The answer is not worth the budget.
@@ -108,6 +143,7 @@ class Investigation {
   }
 
   absl::StatusOr<pb::Variant> CandidateOf(const Changes& changes) const {
+    if (step_ != nullptr) return Apply(changes, *step_);
     ASSIGN_OR_RETURN(pb::Variant candidate, Apply(changes, contest_.baseline()));
     if (!RunsOnGpu(candidate.backend()) && !candidate.has_cpu_threads() &&
         settings().has_cpu_threads()) {
@@ -127,7 +163,7 @@ class Investigation {
 
   // Setting up a CPU run that cannot finish would only waste its time.
   bool IsTooSlowOnCpu(const pb::Variant& candidate, TimeSlot time) const {
-    if (candidate.backend() == contest_.baseline().backend()) return false;
+    if (ShareAWorker(candidate.backend(), contest_.baseline().backend())) return false;
     const Problem problem = ProblemOf(candidate);
     const int threads =
         candidate.has_cpu_threads() ? candidate.cpu_threads() : measured_.host->usable_cpus();
@@ -184,7 +220,7 @@ class Investigation {
     std::vector<Trial> singles = Advise(study_, measured_).trials;
     std::erase_if(singles, [&](const Trial& trial) {
       return !trial.speedup || trial.is_combination() || trial.ruling == Ruling::kOverLimit ||
-             trial.problem.batch != measured_.problem.batch ||
+             (step_ == nullptr && trial.problem.batch != measured_.problem.batch) ||
              trial.is(pb::Change::KIND_STAY_ON_CPU) || !admits(trial);
     });
     std::ranges::stable_sort(singles, std::greater(), [](const Trial& trial) {
@@ -208,6 +244,12 @@ class Investigation {
          })) {
       parts.push_back({trial.change(), *trial.speedup, trial.rank > 0});
     }
+    // Another library is only worth its planning at a size that cuFFT does badly.
+    const bool resizes = std::ranges::any_of(
+        parts, [](const Part& it) { return it.change.kind() == pb::Change::KIND_SIZE; });
+    std::erase_if(parts, [&](const Part& it) {
+      return it.change.kind() == pb::Change::KIND_VKFFT && (resizes || !it.helps);
+    });
     return parts;
   }
 
@@ -239,6 +281,7 @@ class Investigation {
   double span_s_;
   const Notebook& notebook_;
   Contest contest_;
+  const TracedStep* step_ = nullptr;
   int to_come_ = 0;
   std::map<std::string, std::optional<Interval>> tried_;  // By serialized variant.
 };
@@ -246,9 +289,10 @@ class Investigation {
 }  // namespace
 
 absl::Status Investigate(pb::Subject subject, const ProblemResult& measured, const Lab& lab,
-                         double end_s, const Notebook& notebook,
-                         const std::vector<Advice>& earlier) {
-  return Investigation(std::move(subject), measured, lab, end_s, notebook).Run(earlier);
+                         double end_s, const Notebook& notebook, const std::vector<Advice>& earlier,
+                         const TracedStep* step) {
+  Investigation investigation(std::move(subject), measured, lab, end_s, notebook);
+  return step != nullptr ? investigation.Run(*step) : investigation.Run(earlier);
 }
 
 }  // namespace fftprof

@@ -54,6 +54,7 @@ pb::Subject TracedSubject(const TransformResult& transform) {
   pb::Subject subject = SubjectOf(transform.problem, pb::SCENARIO_RESIDENT);
   subject.set_traced_calls(record.calls());
   if (transform.time) subject.set_traced_us(transform.totals.recurring_us());
+  if (transform.on_gpu()) subject.set_library(Title(transform.framework));
   if (record.has_declared()) subject.add_lacks("kernels of their own in place of cuFFT");
   if (record.has_callbacks()) subject.add_lacks("callbacks");
   if (record.multi_gpu()) subject.add_lacks("several GPUs");
@@ -176,6 +177,8 @@ std::vector<Seen> SeenInAdvice(const Analysis& analysis) {
     baseline.clear_backend();
     baseline.clear_cpu_threads();
     baseline.clear_effort();
+    // Only the trace has what it takes to change a step.
+    if (subject.has_step()) subject = SubjectOf(advice.asked, pb::SCENARIO_RESIDENT);
     subject.set_device(advice.measured->device());
   }
   return seen;

@@ -5,15 +5,15 @@
 
 #include "core/base/status.h"
 #include "core/problem/spelling.h"
-#include "workloads/cufft/cufft_workload.h"
+#include "workloads/gpu/gpu_workload.h"
 
 namespace fftprof {
 namespace {
 
 absl::Status RunOnce(const char* spelling) {
   ASSIGN_OR_RETURN(const Problem problem, ParseProblem(spelling));
-  ASSIGN_OR_RETURN(CufftPlan plan, CufftPlan::Create(problem));
-  ASSIGN_OR_RETURN(const CufftWorkload workload, CufftWorkload::Allocate(problem, std::move(plan)));
+  ASSIGN_OR_RETURN(auto plan, GpuPlan::Create(pb::BACKEND_CUFFT, problem));
+  ASSIGN_OR_RETURN(const GpuWorkload workload, GpuWorkload::Allocate(problem, std::move(plan)));
   RETURN_IF_ERROR(workload.Enqueue());
   return WaitForDevice();
 }

@@ -12,9 +12,9 @@
 namespace fftprof {
 namespace {
 
-absl::StatusOr<std::vector<pb::Subject>> SubjectsInCapture(
-    const AdviseFlags& flags, const std::vector<pb::Scenario>& scenarios,
-    std::optional<pb::Port>& port) {
+absl::StatusOr<Agenda> AgendaOfCapture(const AdviseFlags& flags,
+                                       const std::vector<pb::Scenario>& scenarios,
+                                       double budget_s) {
   const std::string& path = *flags.subject;
   if (flags.names_transform) {
     return BadInput("flags such as --size and --batch cannot go with a capture; ",
@@ -27,18 +27,31 @@ absl::StatusOr<std::vector<pb::Subject>> SubjectsInCapture(
   if (!captures[0].complete)
     PrintWarning(path + " is truncated, so it may lack costlier transforms.");
   const Analysis analysis(std::move(captures));
-  if (!analysis.traces().empty() && analysis.traces()[0].program->has_cpu())
-    port = PortOf(analysis.traces()[0]);
-  return SubjectsOf(analysis, scenarios);
+  Agenda agenda;
+  ASSIGN_OR_RETURN(agenda.subjects, SubjectsOf(analysis, scenarios));
+  if (analysis.traces().empty()) return agenda;
+  const TraceResult& trace = analysis.traces()[0];
+  if (trace.program->has_cpu()) agenda.port = PortOf(trace);
+  const ProgramLoop* loop = trace.main_loop();
+  if (!scenarios.empty() || loop == nullptr || loop->part_us(StepPart::kFft) == 0) return agenda;
+  // A few experiments take that many steps.
+  constexpr double kStepsOfABudget = 40;
+  absl::StatusOr<TracedStep> step = StepOf(trace, *loop, budget_s * 1e6 / kStepsOfABudget);
+  if (!step.ok()) {
+    PrintWarning(OnlyTransforms(Message(step.status())));
+    return agenda;
+  }
+  step->subject.set_capture(path);
+  agenda.step = *std::move(step);
+  return agenda;
 }
 
-absl::StatusOr<std::vector<pb::Subject>> SubjectsFrom(const AdviseFlags& flags,
-                                                      std::optional<pb::Port>& port) {
+absl::StatusOr<Agenda> AgendaFrom(const AdviseFlags& flags, double budget_s) {
   std::vector<pb::Scenario> scenarios;
   if (!flags.measure.scenarios.empty()) {
     ASSIGN_OR_RETURN(scenarios, ParseScenarios(flags.measure.scenarios));
   }
-  if (flags.subject && IsPath(*flags.subject)) return SubjectsInCapture(flags, scenarios, port);
+  if (flags.subject && IsPath(*flags.subject)) return AgendaOfCapture(flags, scenarios, budget_s);
   ProblemSpec spec;
   if (flags.subject) {
     ASSIGN_OR_RETURN(spec, ProblemInPlaceOfFile(*flags.subject));
@@ -48,7 +61,7 @@ absl::StatusOr<std::vector<pb::Subject>> SubjectsFrom(const AdviseFlags& flags,
   std::vector<pb::Subject> subjects;
   subjects.reserve(scenarios.size());
   for (const pb::Scenario scenario : scenarios) subjects.push_back(SubjectOf(problem, scenario));
-  return subjects;
+  return Agenda{subjects};
 }
 
 }  // namespace
@@ -59,13 +72,12 @@ absl::Status GiveAdvice(AdviseFlags flags, const std::vector<std::string>& argum
   ASSIGN_OR_RETURN(pb::Settings settings, SettingsFrom(measure));
   RETURN_IF_ERROR(AddBudget(flags.budget, settings));
   ASSIGN_OR_RETURN(flags.output, CaptureName(flags.output));
-  std::optional<pb::Port> port;
-  ASSIGN_OR_RETURN(const std::vector<pb::Subject> subjects, SubjectsFrom(flags, port));
+  ASSIGN_OR_RETURN(const Agenda agenda, AgendaFrom(flags, settings.advice_budget_s()));
   ASSIGN_OR_RETURN(const std::unique_ptr<CaptureWriter> writer,
-                   OpenCapture(flags.output, "advice-" + subjects[0].problem()));
+                   OpenCapture(flags.output, "advice-" + agenda.subjects[0].problem()));
   const auto work = [&] {
     Progress progress;
-    return RunExperiments(subjects, port, settings, arguments, progress.observer(), *writer);
+    return RunExperiments(agenda, settings, arguments, progress.observer(), *writer);
   };
   return Conclude(work(), *writer, flags.format);
 }

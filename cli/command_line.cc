@@ -62,6 +62,10 @@ void AddArrangementFlags(CLI::App& command, ProblemFlags& flags) {
   command.add_flag("--in-place", flags.in_place, "Write the output over the input")
       ->group("Transform");
   command.add_flag("--inverse", flags.inverse, "The inverse c2c transform")->group("Transform");
+  command
+      .add_flag("--convolve", flags.convolve,
+                "The transform, a product with a filter, and the inverse")
+      ->group("Transform");
   add("--istride", flags.input.stride, "S", "Input elements from one point to the next");
   add("--idist", flags.input.dist, "D", "Input elements from one transform to the next");
   add("--inembed", flags.input.embed, "NxM", "The array that holds an input transform");
@@ -115,12 +119,15 @@ CLI::Option* AddAnonymous(CLI::App& command, bool& anonymous) {
 void AddMeasureFlags(CLI::App& command, MeasureFlags& flags) {
   std::vector<std::string> backends = {"auto"};
   for (const Library& library : kLibraries) backends.emplace_back(library.name);
+  if (!flags.scenarios.empty()) backends.emplace_back("both");
   const std::string scenarios_help = flags.scenarios.empty()
                                          ? "As for run (default: resident, or as in the capture)"
                                          : "Of " + flags.scenarios + " (the default) and loop";
   for (CLI::Option* option : {
            AddChoice(command, "--backend", flags.backend, backends,
-                     "auto is cuFFT with a GPU, else FFTW"),
+                     flags.scenarios.empty()
+                         ? "auto is cuFFT with a GPU, else FFTW"
+                         : "auto is cuFFT with a GPU, else FFTW, and both is cuFFT and VkFFT"),
            AddFlag(command, "--device", flags.device, "N", kDeviceHelp),
            AddScenarios(command, flags.scenarios, scenarios_help),
            AddCounters(command, flags.counters),

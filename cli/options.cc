@@ -39,6 +39,7 @@ absl::Status ApplyLayout(const LayoutFlags& flags, const std::string& side, Layo
 absl::Status ApplyArrangement(const ProblemFlags& flags, ProblemSpec& spec) {
   spec.in_place |= flags.in_place;
   spec.inverse |= flags.inverse;
+  spec.convolves |= flags.convolve;
   RETURN_IF_ERROR(ApplyLayout(flags.input, "i", spec.input));
   return ApplyLayout(flags.output, "o", spec.output);
 }
@@ -235,6 +236,7 @@ absl::StatusOr<pb::Settings> SettingsFrom(const MeasureFlags& flags) {
   for (const Library& library : kLibraries) {
     if (flags.backend == library.name) settings.set_backend(BackendOf(library));
   }
+  if (flags.backend == "both") settings.set_all_gpu_libraries(true);
   settings.set_counters(CounterModeOf(flags.counters));
   if (flags.device) {
     ASSIGN_OR_RETURN(const int device, ParseDevice(*flags.device));

@@ -27,6 +27,7 @@ struct ProblemFlags {
   Flag precision;
   bool in_place = false;
   bool inverse = false;
+  bool convolve = false;
   LayoutFlags input;
   LayoutFlags output;
 };

@@ -5,9 +5,10 @@ fftprof_library(profiler gpu session worker)
 target_link_libraries(profiler PUBLIC workloads worker_proto ${CMAKE_DL_LIBS})
 
 # A CPU worker is this code and one library's plans.
-add_library(profiler_cpu OBJECT cpu/cpu_planning.cc cpu/cpu_profiler.cc cpu/cpu_rig.cc
+add_library(profiler_cpu OBJECT cpu/convolution.cc cpu/cpu_planning.cc cpu/cpu_profiler.cc cpu/cpu_rig.cc
   cpu/cpu_timing.cc cpu/plan_in_parts.cc)
 target_link_libraries(profiler_cpu PUBLIC profiler)
+set_source_files_properties(cpu/convolution.cc PROPERTIES COMPILE_OPTIONS -O3)
 add_library(cpu_main OBJECT cpu/main.cc)
 target_link_libraries(cpu_main PUBLIC profiler)
 foreach(library fftw mkl)
@@ -19,10 +20,10 @@ endforeach()
 if(FFTPROF_HAVE_CUDA)
   add_subdirectory(counters)
   add_library(profiler_cuda STATIC
-    cufft/activity_tracer.cc cufft/cufft_profiler.cc cufft/headroom_pass.cc cufft/nvtx.cc
-    cufft/passes.cc cufft/sampled_gpus.cc)
+    cuda/activity_tracer.cc cuda/gpu_profiler.cc cuda/headroom_pass.cc cuda/nvtx.cc
+    cuda/passes.cc cuda/sampled_gpus.cc)
   target_link_libraries(profiler_cuda PUBLIC profiler workloads_cuda counters cupti)
-  add_executable(fftprof-worker-cufft cufft/main.cc)
+  add_executable(fftprof-worker-cufft cuda/main.cc)
   target_link_libraries(fftprof-worker-cufft PRIVATE profiler_cuda)
   # A package may go to a machine whose toolkit is not where this one's is.
   set_property(TARGET fftprof-worker-cufft APPEND PROPERTY INSTALL_RPATH

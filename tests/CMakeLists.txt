@@ -47,7 +47,7 @@ fftprof_test(report_tests
   LIBRARIES nlohmann_json::nlohmann_json)
 fftprof_test(advice_tests
   advice/command_test.cc advice/formats_test.cc advice/investigation_test.cc advice/planning_test.cc
-  advice/recipes_test.cc
+  advice/recipes_test.cc advice/step_test.cc
   LIBRARIES advisor nlohmann_json::nlohmann_json)
 set(recipe_includes ${FFTW_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 list(JOIN recipe_includes " -I" recipe_includes)

@@ -12,6 +12,7 @@
 
 #include "analysis/advice/speedup.h"
 #include "analysis/model/thresholds.h"
+#include "core/base/text.h"
 #include "core/capture/variant.h"
 #include "core/problem/spelling.h"
 #include "core/statistics/statistics.h"
@@ -41,9 +42,14 @@ void AddTimes(const Advice& advice, Trial& trial) {
   trial.candidate_us = Median(candidate_us);
   const pb::Footprint& before = record.baseline_footprint();
   const pb::Footprint& after = record.candidate_footprint();
-  const bool leaves = record.candidate().backend() != advice.baseline().backend();
+  const bool leaves = !ShareAWorker(record.candidate().backend(), advice.baseline().backend());
   trial.extra_bytes = (leaves ? 0 : after.memory_bytes()) - before.memory_bytes();
   trial.extra_pinned_bytes = after.pinned_bytes() - before.pinned_bytes();
+  if (advice.step() == nullptr) return;
+  // Time that the replica lacks is taken to stay as it is.
+  const double step_us = advice.step()->step_us();
+  const double covered_us = std::min(step_us, trial.baseline_us);
+  trial.loop_speedup = step_us / (step_us - covered_us + covered_us / trial.speedup->value);
 }
 
 bool ExceedsLimit(const Advice& advice, const Trial& trial) {
@@ -65,7 +71,7 @@ Ruling RulingAlone(const Advice& advice, const Trial& trial) {
   }
   if (trial.is(pb::Change::KIND_FIT_MEMORY)) return Ruling::kFits;
   if (NeedsSecondBout(*trial.record, advice.problem)) return Ruling::kUnclear;
-  const double trivial = GainOfFewerPoints(advice.problem, trial.problem);
+  const double trivial = GainOfFewerPoints(*trial.record, advice.problem);
   if (trial.speedup->low > threshold::kWorthwhileGain * trivial)
     return ExceedsLimit(advice, trial) ? Ruling::kOverLimit : Ruling::kRecommended;
   const double handicap = trial.lacks_plan_time() ? threshold::kEstimatedPlanHandicap : 1;
@@ -77,7 +83,9 @@ Trial TrialOf(const Advice& advice, const pb::Experiment& record) {
   Trial trial{{&record, ProblemOf(record.candidate()), &advice.baseline(), advice.measured,
                advice.asked.batch}};
   for (const pb::Change& change : record.changes())
-    trial.effect = std::max(trial.effect, RemedyOf(change.kind()).effect);
+    trial.effect = std::max(trial.effect, EffectOf(change));
+  if (const pb::Change first = SortedChanges(record).front(); first.has_problem())
+    trial.original = *ParseProblem(first.problem());
   if (!record.bouts().empty()) AddTimes(advice, trial);
   if (trial.problem.precision == Precision::kF16 && advice.problem.precision != Precision::kF16)
     trial.largest_amplitude = RoundedDown(kLargestF16 / static_cast<double>(Points(trial.problem)));
@@ -86,9 +94,9 @@ Trial TrialOf(const Advice& advice, const pb::Experiment& record) {
 }
 
 // How far a change goes, among those that differ only in degree.
-double Degree(const Advice& advice, const Trial& trial) {
+double Degree(const Trial& trial) {
   if (!trial.is(pb::Change::KIND_SIZE)) return static_cast<double>(trial.change().count());
-  return std::abs(static_cast<double>(Points(trial.problem) - Points(advice.problem)));
+  return std::abs(static_cast<double>(Points(trial.problem) - Points(trial.original)));
 }
 
 // Of changes that differ only in degree, the mildest stands that comes near the best.
@@ -106,8 +114,7 @@ void KeepOneOfEachFamily(Advice& advice) {
         speed(chosen) / (chosen->is(pb::Change::KIND_LARGER_BATCH) ? threshold::kNearBestBatch
                                                                    : threshold::kWorthwhileGain);
     for (const Trial* trial : family) {
-      if (speed(trial) >= enough && Degree(advice, *trial) < Degree(advice, *chosen))
-        chosen = trial;
+      if (speed(trial) >= enough && Degree(*trial) < Degree(*chosen)) chosen = trial;
     }
     for (Trial* trial : family) {
       if (trial != chosen) trial->ruling = Ruling::kOutdone;
@@ -229,6 +236,8 @@ Advice Advise(const Study& study, const ProblemResult& measured) {
     const Trial& trial = advice.trials.emplace_back(TrialOf(advice, record));
     if (trial.speedup) baseline_us.push_back(trial.baseline_us);
   }
+  if (const pb::Subject::Step* step = advice.step())
+    baseline_us.insert(baseline_us.end(), step->replica_us().begin(), step->replica_us().end());
   if (!baseline_us.empty()) advice.baseline_us = Median(baseline_us);
   WeighWhatImpliesMore(advice);
   KeepOneOfEachFamily(advice);
@@ -244,6 +253,23 @@ const char* Advice::status() const {
   return gains ? "can_gain" : "unsettled";
 }
 
+bool Advice::matches_trace() const {
+  return baseline_us &&
+         std::abs(*baseline_us / step()->step_us() - 1) <= threshold::kReplicaTolerance;
+}
+
+bool Advice::step_is_at_limit() const {
+  return at_limit && matches_trace() && study->subject.untried().empty() &&
+         std::ranges::none_of(trials, &Trial::rank) &&
+         step()->transforms_us() >= threshold::kStepOfTransforms * step()->step_us() &&
+         measured->resident_verdict.bound != Bound::kLatency;
+}
+
+const char* Advice::step_status() const {
+  if (std::ranges::any_of(trials, &Trial::rank)) return "can_gain";
+  return step_is_at_limit() ? "at_limit" : "unsettled";
+}
+
 std::vector<std::string> WarningsAbout(const Advice& advice) {
   std::vector<std::string> warnings;
   const pb::Subject& subject = advice.study->subject;
@@ -257,6 +283,12 @@ std::vector<std::string> WarningsAbout(const Advice& advice) {
     warnings.push_back(
         absl::StrCat("For lack of memory the experiments ran on ", advice.measured->name(),
                      ". Its stride is another, so gains from the layout may differ."));
+  }
+  if (advice.step() != nullptr && advice.baseline_us && !advice.matches_trace()) {
+    warnings.push_back(absl::StrCat("The replica does not match the trace: its step takes ",
+                                    FormatTime(*advice.baseline_us), " and the program's took ",
+                                    FormatTime(advice.step()->step_us()),
+                                    ". The loop may gain otherwise."));
   }
   if (!subject.lacks().empty()) {
     warnings.push_back(

@@ -38,8 +38,8 @@ struct Trial : Attempt {
   bool goes_too_far = false;  // It is outdone by a milder change that is nearly as fast.
 
   // These need a bout.
-  std::optional<Interval> speedup;  // For each transform.
-  double baseline_us = 0;
+  std::optional<Interval> speedup;     // For each transform.
+  std::optional<double> loop_speedup;  // Of the traced loop, if the subject is its step.
   int rounds = 0;
   int64_t extra_bytes = 0;  // Where the baseline runs. Negative is a saving.
   int64_t extra_pinned_bytes = 0;
@@ -82,6 +82,16 @@ struct Advice {
   const Trial* Best(Effect effect) const;
   // `can_gain`, `at_limit` or `unsettled`, by the changes that keep the result.
   const char* status() const;
+
+  // Null unless the subject is a step. The rest of these need one.
+  const pb::Subject::Step* step() const {
+    return study->subject.has_step() ? &study->subject.step() : nullptr;
+  }
+  bool matches_trace() const;
+  // Whether nothing at all is left to gain in it.
+  bool step_is_at_limit() const;
+  // As status(), but by all changes.
+  const char* step_status() const;
 };
 
 // `measured` is of the baseline's problem.

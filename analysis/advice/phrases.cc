@@ -62,6 +62,7 @@ std::string RejectionRemark(const Trial& trial) {
 
 std::string SubjectLabel(const Advice& advice) {
   const pb::Variant& baseline = advice.baseline();
+  if (advice.step() != nullptr) return "the step around " + advice.study->subject.problem();
   std::vector<std::string> parts = {advice.study->subject.problem()};
   if (baseline.has_batch_per_call()) parts.emplace_back("in a loop");
   if (baseline.graph()) parts.emplace_back("from a graph");
@@ -80,16 +81,35 @@ std::string SubjectLabel(const Advice& advice) {
 }
 
 std::string Describe(const Trial& trial) {
-  std::string text = absl::StrJoin(trial.record->changes(), " + ",
-                                   [&](std::string* out, const pb::Change& change) {
-                                     out->append(RemedyOf(change.kind()).phrase(change, trial));
-                                   });
+  std::string text = absl::StrJoin(
+      trial.record->changes(), " + ", [&](std::string* out, const pb::Change& change) {
+        out->append(RemedyOf(change.kind()).phrase(change, PartOf(trial, change)));
+      });
   if (trial.change().kind() != pb::Change::KIND_REAL) text[0] = absl::ascii_toupper(text[0]);
   return text;
 }
 
 std::string FormatGain(double speedup) {
   return speedup < 9.995 ? FormatSpeedup(speedup) : FormatNumber(speedup) + "x";
+}
+
+std::string QuestionAbout(const Trial& trial) {
+  std::vector<std::string> questions;
+  for (const pb::Change& change : trial.record->changes()) {
+    const char* question = RemedyOf(change.kind()).question;
+    if (question != nullptr && EffectOf(change) != Effect::kSame) questions.emplace_back(question);
+  }
+  return absl::StrJoin(questions, " ");
+}
+
+std::string WhereToChange(const Trial& trial) {
+  std::vector<std::string> lines;
+  for (const pb::Change& change : trial.record->changes()) {
+    for (const std::string& line : change.lines()) {
+      if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+    }
+  }
+  return absl::StrJoin(lines, ", ");
 }
 
 std::string RemarkOn(const Trial& trial) {
@@ -99,6 +119,8 @@ std::string RemarkOn(const Trial& trial) {
     text = RejectionRemark(trial);
   } else {
     text = trial.is_combination() ? CombinationRemark(trial) : trial.remedy().caveat(trial);
+    if (std::ranges::any_of(trial.record->changes(), &pb::Change::at_most))
+      absl::StrAppend(&text, " The gain is the most that it can give.");
   }
   if (trial.lacks_plan_time())
     absl::StrAppend(&text, " FFTW ran out of time for its plan, so it may do better.");

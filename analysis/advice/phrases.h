@@ -16,6 +16,12 @@ std::string Describe(const Trial& trial);
 // `1.05x`, `11.8x`.
 std::string FormatGain(double speedup);
 
+// What the user has to answer before making the change. Empty if it keeps the result.
+std::string QuestionAbout(const Trial& trial);
+
+// `blur.py:12, blur.py:14`. Empty unless the change is to a step with known lines.
+std::string WhereToChange(const Trial& trial);
+
 // What comes with a recommended change, or why another is not recommended. Whole sentences.
 std::string RemarkOn(const Trial& trial);
 

@@ -25,8 +25,10 @@ Interval SpeedupOf(const pb::Bout& bout) {
 }
 
 Interval SpeedupOf(const pb::Experiment& experiment, const Problem& baseline) {
-  const double more_work = static_cast<double>(ProblemOf(experiment.candidate()).batch) /
-                           static_cast<double>(baseline.batch);
+  const double more_work = experiment.candidate().has_replica()
+                               ? 1
+                               : static_cast<double>(ProblemOf(experiment.candidate()).batch) /
+                                     static_cast<double>(baseline.batch);
   Interval all{.low = std::numeric_limits<double>::infinity(), .value = more_work};
   for (const pb::Bout& bout : experiment.bouts()) {
     const Interval one = SpeedupOf(bout);
@@ -37,15 +39,16 @@ Interval SpeedupOf(const pb::Experiment& experiment, const Problem& baseline) {
   return all;
 }
 
-double GainOfFewerPoints(const Problem& baseline, const Problem& candidate) {
-  return std::max(1.0,
-                  static_cast<double>(Points(baseline)) / static_cast<double>(Points(candidate)));
+double GainOfFewerPoints(const pb::Experiment& experiment, const Problem& baseline) {
+  if (experiment.candidate().has_replica()) return 1;
+  return std::max(1.0, static_cast<double>(Points(baseline)) /
+                           static_cast<double>(Points(ProblemOf(experiment.candidate()))));
 }
 
 bool NeedsSecondBout(const pb::Experiment& experiment, const Problem& baseline) {
   if (experiment.bouts_size() != 1) return false;
-  const double least = SpeedupOf(experiment, baseline).low /
-                       GainOfFewerPoints(baseline, ProblemOf(experiment.candidate()));
+  const double least =
+      SpeedupOf(experiment, baseline).low / GainOfFewerPoints(experiment, baseline);
   return least > threshold::kWorthwhileGain && least < threshold::kEvidentGain;
 }
 

@@ -15,6 +15,15 @@ namespace fftprof {
 namespace {
 
 std::string GainSentence(const Advice& advice, const Trial& trial) {
+  if (trial.loop_speedup) {
+    const std::string lines = WhereToChange(trial);
+    const bool at_most = std::ranges::any_of(trial.record->changes(), &pb::Change::at_most);
+    return JoinParts(
+        {absl::StrCat(Describe(trial), When(!lines.empty(), ", at " + lines), ": the loop becomes ",
+                      When(at_most, "up to "), FormatGain(*trial.loop_speedup), " as fast."),
+         QuestionAbout(trial)},
+        " ");
+  }
   const bool more_work = trial.problem.batch != advice.problem.batch;
   return absl::StrCat(Describe(trial), " is ", FormatGain(trial.speedup->value), " as fast",
                       more_work ? " for each transform"
@@ -59,13 +68,28 @@ std::string NearnessToLimit(const Advice& advice) {
   return text + ".";
 }
 
+Fact NoGainInStepFact(const Advice& advice) {
+  const pb::Subject::Step& step = *advice.step();
+  const std::string share = absl::StrCat(
+      "Its transforms take ", FormatPercent(std::min(1.0, step.transforms_us() / step.step_us())),
+      " of the step");
+  if (advice.step_is_at_limit())
+    return {"The step is at the limit",
+            absl::StrCat(share, ", and no change gains 5%. The costliest is ",
+                         advice.measured->name(), ". ", NearnessToLimit(advice))};
+  return {"No gain found with the same result",
+          absl::StrCat(share,
+                       ". It need not be at its limit, since only the changes above were tried.")};
+}
+
 Fact NoGainFact(const Advice& advice) {
+  if (advice.step() != nullptr && advice.at_limit) return NoGainInStepFact(advice);
   if (advice.at_limit) {
     const bool size_helps = std::ranges::any_of(advice.trials, [](const Trial& trial) {
       return trial.rank > 0 && trial.is(pb::Change::KIND_SIZE);
     });
-    return {absl::StrCat(advice.is_traced() ? "This transform alone is" : "It is already",
-                         " at the limit", When(size_helps, " for its size")),
+    return {absl::StrCat("Nothing to gain in this transform", When(advice.is_traced(), " alone"),
+                         When(size_helps, " at its size")),
             absl::StrCat("No change that keeps the result ",
                          advice.most_possible <= threshold::kWorthwhileGain
                              ? "gains 5%"
@@ -140,9 +164,45 @@ Fact TracedFact(const pb::Subject& subject) {
       text + ". These timings cover the FFT calls only, so a program with other work gains less."};
 }
 
+std::vector<Fact> ReplicaFacts(const Advice& advice) {
+  const pb::Subject::Step& step = *advice.step();
+  const std::string& capture = advice.study->subject.capture();
+  const double host_us =
+      step.step_us() - step.transforms_us() - step.copies_us() - step.stand_ins_us();
+  const auto part = [&](const char* name, double time_us) {
+    return When(time_us >= 0.005 * step.step_us(),
+                absl::StrCat(name, " (", FormatTime(time_us), ")"));
+  };
+  std::vector<Fact> facts = {
+      {"Traced",
+       absl::StrCat("The main loop", When(!capture.empty(), " of " + capture), " has ",
+                    FormatCount(step.steps(), "step"), " of ", FormatTime(step.step_us()), ".")}};
+  if (advice.baseline_us) {
+    facts.push_back(
+        {"Replica",
+         absl::StrCat("Its step takes ", FormatTime(*advice.baseline_us), ", which ",
+                      advice.matches_trace() ? "matches" : "does not match", " the trace.")});
+  }
+  facts.push_back({"Measured", absl::StrCat("The replica runs the program's transforms (",
+                                            FormatTime(step.transforms_us()), ")",
+                                            When(step.copies_us() > 0,
+                                                 absl::StrCat(" and its copies (",
+                                                              FormatTime(step.copies_us()), ")")),
+                                            ".")});
+  const std::string rest = JoinParts(
+      {part("other kernels", step.stand_ins_us()), part("the host's work and planning", host_us)},
+      " and for ");
+  if (!rest.empty()) {
+    facts.push_back({"The rest", absl::StrCat("The traced time is carried over for ", rest,
+                                              ". What a change does to that time is estimated.")});
+  }
+  return facts;
+}
+
 }  // namespace
 
 std::vector<Fact> BaselineFacts(const Advice& advice) {
+  if (advice.step() != nullptr) return ReplicaFacts(advice);
   const pb::Variant& baseline = advice.baseline();
   std::vector<Fact> facts;
   if (advice.is_traced()) facts.push_back(TracedFact(advice.study->subject));
@@ -178,7 +238,9 @@ std::vector<Fact> ConclusionsOf(const Advice& advice) {
   // What the trace found comes before a limit, which is only that of one transform.
   const bool gains = !facts.empty();
   if (!advice.study->subject.untried().empty()) facts.push_back(UntriedFact(advice.study->subject));
-  if (!gains) facts.push_back(NoGainFact(advice));
+  const bool step_gains =
+      advice.step() != nullptr && std::ranges::any_of(advice.trials, &Trial::rank);
+  if (!gains && !step_gains) facts.push_back(NoGainFact(advice));
   for (const bool lossy : {false, true}) {
     std::string text;
     for (const Trial& trial : advice.trials) {

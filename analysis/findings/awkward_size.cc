@@ -155,6 +155,7 @@ const Rule kAwkwardSize{.code = "awkward_size",
                         .title = "The transform's length has factors that make it slow",
                         .of_calls = AwkwardSize,
                         .mend = ShortenKernels,
+                        .change = pb::Change::KIND_SIZE,
                         .is_also_for_cpu = true,
                         .summary = "The size's factors cost time",
                         .shows_in = InEveryBaseline};

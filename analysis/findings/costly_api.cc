@@ -68,6 +68,7 @@ MaybeStepFinding CostlyApi(const LoopView& view) {
 
 const Rule kCostlyApi{.code = "costly_api",
                       .title = "Slow CUDA calls are repeated in the loop",
-                      .of_step = CostlyApi};
+                      .of_step = CostlyApi,
+                      .change = pb::Change::KIND_KEEP_BUFFERS};
 
 }  // namespace fftprof

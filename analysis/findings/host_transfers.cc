@@ -49,6 +49,7 @@ const Rule kHostTransfers{.code = "host_transfers",
                           .title = "The data is copied to the GPU and back for each transform",
                           .of_calls = HostTransfers,
                           .mend = KeepOnGpu,
+                          .change = pb::Change::KIND_KEEP_ON_DEVICE,
                           .shows_in = HasCopies};
 
 }  // namespace fftprof

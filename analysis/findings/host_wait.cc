@@ -70,6 +70,7 @@ MaybeStepFinding HostWait(const LoopView& view) {
 const Rule kHostWait{.code = "host_wait",
                      .title = "The host waits for the GPU in every step",
                      .of_step = HostWait,
+                     .change = pb::Change::KIND_NO_WAIT,
                      .least_share = threshold::kSmallFindingShare,
                      .may_be_symptom = true};
 

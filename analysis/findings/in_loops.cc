@@ -106,6 +106,10 @@ std::optional<TraceFinding> FindingsInLoops::Weigh(const Rule& rule, const StepF
                      loop.GainOf(proposed.fix, proposed.at_most)};
   found.finding.time_us = saved_us * static_cast<double>(steps.steps);
   found.finding.modelled = true;
+  if (rule.change) found.finding.change = rule.change;
+  found.fix = proposed.fix;
+  found.culprits = proposed.culprits;
+  found.subjects = proposed.subjects;
   loop.view.Claim(proposed.fix);
   loop.fixes = all;
   loop.best_speedup = std::max(loop.best_speedup, found.gain->speedup);

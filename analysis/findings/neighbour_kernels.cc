@@ -112,6 +112,7 @@ const Rule kNeighbourKernels{.code = "neighbour_kernels",
                              .title = "Copies, shifts or scalings run beside the transform",
                              .of_traced = NeighbourKernels,
                              .of_step = ChoresOfAStep,
+                             .change = pb::Change::KIND_DROP_NEIGHBOURS,
                              .may_be_symptom = true};
 
 }  // namespace fftprof

@@ -70,6 +70,7 @@ const Rule kPageableCopies{.code = "pageable_copies",
                            .title = "Copies use pageable memory",
                            .of_calls = PageableCopies,
                            .mend = Pin,
+                           .change = pb::Change::KIND_PINNED,
                            .shows_in = HasCopies};
 
 }  // namespace fftprof

@@ -53,6 +53,7 @@ std::optional<TraceFinding> RepeatedPlans(const TraceResult& trace) {
   if (SumOver(repeated, remade) + SumOver(repeated, leaked) < threshold::kRepeatedPlans)
     return std::nullopt;
   Finding finding{.time_us = SumOver(repeated, [](const auto& it) { return it.totals.replan_us; })};
+  finding.change = pb::Change::KIND_REUSE_PLAN;
   const int64_t needed = trace.program->plan_cache_needed();
   const int64_t held = trace.program->most_live_plans();
   if (SumOver(repeated, leaked) > SumOver(repeated, remade)) {
@@ -133,7 +134,8 @@ std::optional<TraceFinding> EverNewPlans(const Transforms& unrepaid) {
                                        : "Round it up to one of a few fixed values, such as the "
                                          "next power of two. That leaves a linear convolution as "
                                          "it is, but changes the frequencies of a spectrum."),
-       .time_us = SumOver(unrepaid, [](auto& it) { return it.totals.setup_us; })},
+       .time_us = SumOver(unrepaid, [](auto& it) { return it.totals.setup_us; }),
+       .change = is_batch ? std::nullopt : std::optional(pb::Change::KIND_SIZE)},
       unrepaid};
 }
 

@@ -8,9 +8,6 @@
 namespace fftprof {
 namespace {
 
-// A real transform does half the work, at a little less speed.
-constexpr double kRealTransformTime = 0.55;
-
 std::string AtCheckedCalls(int64_t checks) {
   return absl::StrCat(" at all ", checks, " calls that were checked.");
 }
@@ -20,6 +17,16 @@ CallList MirrorAfter(const LoopView& view, size_t call) {
   CallList chores = view.After(call, [&](size_t i) { return view.ChoreAt(i) != Chore::kNone; });
   std::erase_if(chores, [&](size_t i) { return view.ChoreAt(i) != Chore::kMirror; });
   return chores;
+}
+
+// CuPy's own functions cast right before they transform, from the same line.
+bool FollowsCast(const LoopView& view, size_t call) {
+  const auto is_cast = [&](size_t i) {
+    const std::string& name = view.KernelName(i);
+    return name.starts_with("cupy_copy__float") && name.find("_complex") != std::string::npos &&
+           view.LineOf(i) != nullptr && view.LineOf(i) == view.LineOf(call);
+  };
+  return !view.Before(call, is_cast).empty();
 }
 
 // These two are empty unless something shows it.
@@ -35,13 +42,7 @@ std::string EvidenceOfRealInput(const LoopView& view, size_t call) {
   const CheckedData& data = view.data().OfItsPlace(view[call]);
   if (const int64_t checks = ChecksProving(data.inputs, pb::DataChecks::FACT_REAL))
     return "Every imaginary part of the input was zero" + AtCheckedCalls(checks);
-  // CuPy's own functions cast right before they transform, from the same line.
-  const auto is_cast = [&](size_t i) {
-    const std::string& name = view.KernelName(i);
-    return name.starts_with("cupy_copy__float") && name.find("_complex") != std::string::npos &&
-           view.LineOf(i) != nullptr && view.LineOf(i) == view.LineOf(call);
-  };
-  return When(data.inputs.empty() && !view.Before(call, is_cast).empty(),
+  return When(data.inputs.empty() && FollowsCast(view, call),
               "By a kernel's name, the input is cast from a real type just before. The data itself "
               "was not checked.");
 }
@@ -77,7 +78,8 @@ void MakeReal(const LoopView& view, size_t call, bool is_output, bool halves, Fi
                         : is_output && transform.framework != Framework::kCufft ? 0.5
                                                                                 : 0;
   const double pass_us = PassMicroseconds(transform, UsedBytes(transform.problem, Side::kInput));
-  fix[call].gpu = kRealTransformTime + passes * std::min(1.0, pass_us / view[call].gpu_us);
+  fix[call].gpu =
+      threshold::kRealTransformTime + passes * std::min(1.0, pass_us / view[call].gpu_us);
   const CallList copies =
       view.Before(call, [&](size_t i) { return view.ChoreAt(i) == Chore::kCopy; });
   if (!is_output && !copies.empty()) view.Remove(copies[0], fix);
@@ -145,8 +147,13 @@ MaybeStepFinding RealInput(const LoopView& view) {
   settle(true);
   if (found.culprits.empty()) return std::nullopt;
   found.subjects = found.culprits;
+  // Samples of the data prove nothing about other inputs, but its type does.
+  const bool is_proved = std::ranges::all_of(found.culprits, [&](size_t i) {
+    return FollowsCast(view, i) || view[i].transform->problem.type == TransformType::kR2C;
+  });
   found.finding = {.evidence = JoinParts({sides.input, sides.output}, " "),
-                   .remedy = RealRemedy(*view[found.culprits[0]].transform, sides)};
+                   .remedy = RealRemedy(*view[found.culprits[0]].transform, sides),
+                   .grounds = is_proved ? pb::Change::GROUNDS_PROVED : pb::Change::GROUNDS_LIKELY};
   return found;
 }
 
@@ -155,6 +162,7 @@ MaybeStepFinding RealInput(const LoopView& view) {
 const Rule kRealInput{.code = "real_input",
                       .title = "A complex FFT runs on real data",
                       .of_step = RealInput,
+                      .change = pb::Change::KIND_REAL,
                       .is_also_for_cpu = true};
 
 }  // namespace fftprof

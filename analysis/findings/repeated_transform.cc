@@ -83,6 +83,7 @@ MaybeStepFinding RepeatedTransform(const LoopView& view) {
 
 const Rule kRepeatedTransform{.code = "repeated_transform",
                               .title = "The same input is transformed again in every step",
-                              .of_step = RepeatedTransform};
+                              .of_step = RepeatedTransform,
+                              .change = pb::Change::KIND_KEEP_SPECTRUM};
 
 }  // namespace fftprof

@@ -24,6 +24,7 @@ struct Rule {
   MaybeStepFinding (*mend)(const Rule&, const TraceFinding&, const LoopView&) = nullptr;
   // What it looks at in a loop. Where there is one with FFTs, this takes the place of the others.
   MaybeStepFinding (*of_step)(const LoopView&) = nullptr;
+  std::optional<pb::Change::Kind> change;  // For all of its findings.
 
   double least_share = threshold::kFindingShare;  // Of a step, that its fix must save.
   bool is_failure = false;                        // It comes before all others.

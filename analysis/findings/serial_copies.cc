@@ -73,6 +73,7 @@ MaybeStepFinding SerialCopies(const LoopView& view) {
 const Rule kSerialCopies{.code = "serial_copies",
                          .title = "Copies and kernels take turns where they could overlap",
                          .of_step = SerialCopies,
+                         .change = pb::Change::KIND_OVERLAP,
                          .shows_in = HasCopies};
 
 }  // namespace fftprof

@@ -34,6 +34,7 @@ const Rule kSlowPrecision{.code = "slow_precision",
                           .title = "This GPU is slow at double precision",
                           .of_calls = SlowPrecision,
                           .mend = ShortenKernels,
+                          .change = pb::Change::KIND_PRECISION,
                           .summary = "Double precision costs time",
                           .shows_in = InEveryBaseline};
 

@@ -97,6 +97,7 @@ MaybeStepFinding SplitAxes(const LoopView& view) {
     }
     chain.push_back(call);
     found.culprits.push_back(call);
+    found.fix[call].joins = true;
     // One plan launches about as many kernels, but the framework is entered once.
     if (!view.FollowsOwnWork(call)) found.fix[call].gap = 0;
     Append(between, copies);
@@ -114,7 +115,8 @@ MaybeStepFinding SplitAxes(const LoopView& view) {
                        When(!copies.empty(), " In between, the data is only moved or scaled.")),
       .remedy =
           OnePlanRemedy(view, longest) +
-          " If you shift or reorder the data between them, do the equivalent before or after."};
+          " If you shift or reorder the data between them, do the equivalent before or after.",
+      .grounds = pb::Change::GROUNDS_LIKELY};
   return found;
 }
 
@@ -122,6 +124,7 @@ MaybeStepFinding SplitAxes(const LoopView& view) {
 
 const Rule kSplitAxes{.code = "split_axes",
                       .title = "The axes of one transform are done in separate calls",
-                      .of_step = SplitAxes};
+                      .of_step = SplitAxes,
+                      .change = pb::Change::KIND_ONE_PLAN};
 
 }  // namespace fftprof

@@ -39,6 +39,7 @@ const Rule kStridedLayout{.code = "strided_layout",
                           .title = "A stride makes the transform slow",
                           .of_calls = StridedLayout,
                           .mend = ShortenKernels,
+                          .change = pb::Change::KIND_CONTIGUOUS,
                           .summary = "A stride costs time",
                           .shows_in = InEveryBaseline};
 

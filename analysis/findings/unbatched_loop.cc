@@ -65,6 +65,7 @@ MaybeStepFinding Batch(const Rule& /*rule*/, const TraceFinding& found, const Lo
     calls.push_back(call);
     for (const size_t i : calls) {
       if (!stays) view.RemoveFromHost(i, mended.fix);
+      mended.fix[i].joins = !stays;
       mended.fix[i].gpu = std::clamp(loop.batched_us / transform.totals.kernel_us, 1e-3, 1.0);
     }
   }
@@ -78,6 +79,7 @@ const Rule kUnbatchedLoop{
     .title = "Small transforms are launched one at a time",
     .of_calls = UnbatchedLoop,
     .mend = Batch,
+    .change = pb::Change::KIND_ONE_BATCH,
     .may_be_symptom = true,
     .shows_in = [](const pb::Variant& it) { return it.has_batch_per_call(); }};
 

@@ -72,6 +72,7 @@ const Rule kUnfusedKernels{
     .code = "unfused_kernels",
     .title = "Chains of elementwise kernels each make their own pass over memory",
     .of_step = UnfusedKernels,
+    .change = pb::Change::KIND_FUSE,
     .least_share = threshold::kLargeFindingShare};
 
 }  // namespace fftprof

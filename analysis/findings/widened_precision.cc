@@ -121,6 +121,7 @@ MaybeStepFinding WidenedPrecision(const LoopView& view) {
     Narrow(view, call, found);
   }
   if (found.culprits.empty()) return std::nullopt;
+  found.finding.grounds = pb::Change::GROUNDS_LIKELY;
   found.finding.remedy =
       "If seven digits are enough, " +
       InTermsOf{.pytorch =
@@ -141,6 +142,7 @@ MaybeStepFinding WidenedPrecision(const LoopView& view) {
 
 const Rule kWidenedPrecision{.code = "widened_precision",
                              .title = "Single-precision data is transformed in double precision",
-                             .of_step = WidenedPrecision};
+                             .of_step = WidenedPrecision,
+                             .change = pb::Change::KIND_PRECISION};
 
 }  // namespace fftprof

@@ -228,6 +228,23 @@ class ProcessLoops {
     }
   }
 
+  // From the first step during which the counters were sampled, if there is one.
+  Excerpt FirstOf(const std::vector<const Step*>& steps) const {
+    auto first = std::ranges::find_if(steps, [&](const Step* it) {
+      return !timeline_.rates->SamplesIn(it->start_ns, it->end_ns).empty();
+    });
+    if (first == steps.end()) first = steps.begin();
+    Excerpt excerpt;
+    for (const Step* step : std::ranges::subrange(first, steps.end())) {
+      if (excerpt.steps.size() == kExcerptSteps || excerpt.events.size() >= kExcerptEvents) break;
+      if (step->lane != (*first)->lane) continue;
+      excerpt.steps.push_back(*step);
+      for (const uint32_t call : CallsOf(timeline_, *step)) AddEvents(call, excerpt);
+    }
+    AddSamples(excerpt);
+    return excerpt;
+  }
+
   // The median one, or one of nearly its length during which the counters were sampled.
   const Step& TypicalOf(const std::vector<const Step*>& by_length) const {
     const size_t middle = by_length.size() / 2;
@@ -262,16 +279,9 @@ class ProcessLoops {
   void Explain(const std::vector<Step>& steps, ProgramLoop& loop) const {
     std::vector<const Step*> measured;
     for (const Step& step : steps) {
-      if (!step.measured) continue;
-      measured.push_back(&step);
-      Excerpt& excerpt = loop.first_steps;
-      if (excerpt.steps.size() == kExcerptSteps || excerpt.events.size() >= kExcerptEvents ||
-          step.lane != measured[0]->lane)
-        continue;
-      excerpt.steps.push_back(step);
-      for (const uint32_t call : CallsOf(timeline_, step)) AddEvents(call, excerpt);
+      if (step.measured) measured.push_back(&step);
     }
-    AddSamples(loop.first_steps);
+    loop.first_steps = FirstOf(measured);
     loop.paces = PacesOf(measured, moments_);
     std::ranges::stable_sort(measured, {}, [](const Step* it) { return it->length_ns(); });
     loop.typical_step = AllDuring(TypicalOf(measured));

@@ -15,8 +15,12 @@ constexpr int kTimedRounds = 2;
 
 Fix Both(Fix fix, const Fix& other) {
   for (size_t i = 0; i < fix.size(); ++i) {
-    fix[i] = {fix[i].gap * other[i].gap, fix[i].call * other[i].call, fix[i].gpu * other[i].gpu,
-              fix[i].waits && other[i].waits, fix[i].overlaps || other[i].overlaps};
+    fix[i] = {fix[i].gap * other[i].gap,
+              fix[i].call * other[i].call,
+              fix[i].gpu * other[i].gpu,
+              fix[i].waits && other[i].waits,
+              fix[i].overlaps || other[i].overlaps,
+              fix[i].joins || other[i].joins};
   }
   return fix;
 }

@@ -55,6 +55,7 @@ struct Alteration {
   double gpu = 1;
   bool waits = true;
   bool overlaps = false;  // Its work no longer waits for the rest of its stream.
+  bool joins = false;     // Its work becomes part of an earlier call's.
 
   bool operator==(const Alteration&) const = default;
 };

@@ -180,11 +180,15 @@ std::vector<DeviceResults> GroupResults(const Results& results) {
   std::map<std::string, int> namesakes;
   for (const ProblemResult* result : results) {
     if (result->is_baseline()) continue;
+    const bool is_rival =
+        result->on_gpu() && BackendOf(*result->library) != DefaultBackend(DeviceKind::kGpu);
+    const std::string name =
+        result->device() + When(is_rival, absl::StrCat(", ", result->library->title));
     const auto [entry, added] =
-        indices.emplace(std::pair(result->device(), Surroundings(*result)), devices.size());
+        indices.emplace(std::pair(name, Surroundings(*result)), devices.size());
     if (added) {
-      devices.push_back({result->device()});
-      ++namesakes[result->device()];
+      devices.push_back({name});
+      ++namesakes[name];
     }
     devices[entry->second].results.push_back(result);
   }
@@ -217,7 +221,8 @@ std::string RacedLibraries(const Results& results) {
 
 std::string FamilyName(const Problem& problem) {
   return absl::StrCat(Spell(problem.type), " ", Spell(problem.precision), " ", problem.shape.size(),
-                      "-D", problem.inverse ? " inverse" : "", problem.in_place ? " in place" : "",
+                      "-D", problem.convolves ? " convolution" : "",
+                      problem.inverse ? " inverse" : "", problem.in_place ? " in place" : "",
                       IsPacked(problem) ? ""
                                         : absl::StrCat(" stride ", problem.input.stride, "/",
                                                        problem.output.stride));

@@ -18,6 +18,9 @@ struct Finding {
   bool modelled = false;
   std::vector<pb::Scenario> scenarios;  // Those that it bears on.
   std::optional<std::string> try_problem;
+  // What `advise` tries on a step for it, and how sure it is that this keeps the result.
+  std::optional<pb::Change::Kind> change;
+  std::optional<pb::Change::Grounds> grounds;
 };
 
 }  // namespace fftprof

@@ -22,6 +22,10 @@ struct InTermsOf {
   }
 };
 
+inline std::string Title(Framework framework) {
+  return InTermsOf{"PyTorch", "CuPy", "JAX", "cuFFT"}.For(framework);
+}
+
 // `torch.fft.`, before the name of a function. Empty for cuFFT itself.
 inline std::string FftModule(Framework framework) {
   return InTermsOf{"torch.fft.", "cupy.fft.", "jax.numpy.fft.", ""}.For(framework);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "analysis/model/traffic.h"
+#include "core/problem/problem_edits.h"
 
 namespace fftprof {
 namespace {
@@ -150,6 +151,18 @@ bool HasOldKernels(const pb::Gpu& gpu) {
 }
 
 PlanModel ModelPlan(const Problem& problem, const pb::Gpu& gpu) {
+  if (problem.convolves) {
+    // Both transforms, and a pass for the product.
+    const Problem forward = ForwardOf(problem);
+    PlanModel chain = ModelPlan(forward, gpu);
+    chain.passes = 2 * chain.passes + 1;
+    chain.kernels = 2 * chain.kernels + 1;
+    chain.moved_bytes = 2 * chain.moved_bytes + static_cast<double>(MinimumBytes(problem));
+    chain.chip_cycles *= 2;
+    if (problem.type == TransformType::kR2C)
+      chain.work_bytes += static_cast<double>(UsedBytes(forward, Side::kOutput));
+    return chain;
+  }
   const bool is_old = HasOldKernels(gpu);
   auto [passes, cycles] = is_old ? ModelOldKernels(problem) : ModelKernels(problem, gpu);
   PlanModel plan;

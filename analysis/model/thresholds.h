@@ -181,4 +181,13 @@ inline constexpr double kPlacementNoise = 0.07;
 // The most that the chance of any false alarm in one gate may be.
 inline constexpr double kFalseAlarmRate = 0.05;
 
+// A real transform does half the work, at a little less speed.
+inline constexpr double kRealTransformTime = 0.55;
+// A replica matches a step whose time is within this share of its own.
+inline constexpr double kReplicaTolerance = 0.15;
+// A step is only at the limit if its transforms take this share of it.
+inline constexpr double kStepOfTransforms = 0.9;
+// No library can beat one pass over the data at this share of the roof by much.
+inline constexpr double kUnbeatableRoofShare = 0.88;
+
 }  // namespace fftprof::threshold

@@ -96,6 +96,10 @@ struct TraceFinding {
   Frames lines;                                    // To change, the most telling first.
   std::optional<Gain> gain;
   bool is_failure = false;  // It comes before all others.
+  // With a gain: what the remedy does to the calls of that loop's sample, and those at fault.
+  Fix fix;
+  std::vector<size_t> culprits;
+  std::vector<size_t> subjects;
 };
 
 struct TraceResult : FoundLoops {

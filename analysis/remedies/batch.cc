@@ -22,12 +22,12 @@ absl::StatusOr<Problem> WithCount(const pb::Change& change, const Problem& probl
 
 std::string BatchPhrase(const pb::Change& change, const Attempt& attempt) {
   if (change.kind() != kOneBatch.kind) return absl::StrCat("a batch of ", change.count());
-  return absl::StrCat("one batch of ", std::max(attempt.problem.batch, attempt.asked_batch));
+  return absl::StrCat("one batch of ", std::max(attempt.problem.batch,
+                                                attempt.is_of_step() ? 0 : attempt.asked_batch));
 }
 
-void WriteBatch(const Attempt& attempt, Recipe& recipe) {
-  if (attempt.record->changes(0).kind() == kOneBatch.kind) recipe.cufft.push_back(recipe.execute);
-  recipe.CallInPython("x", absl::StrCat("Once, with ", attempt.problem.batch, " transforms in x."));
+void WriteBatch(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
+  recipe.Note(absl::StrCat("Make one call, with ", attempt.problem.batch, " transforms in x."));
 }
 
 // Enough bytes for a call to last some fifty times its fixed cost. The advisor searches below that.
@@ -73,7 +73,11 @@ const Remedy kOneBatch{
     .rearrange = MakeOneCall,
     .phrase = BatchPhrase,
     .caveat =
-        SAYS("The transforms must not depend on one another, and must lie equally far apart."),
+        [](auto& attempt) {
+          return "The transforms must not depend on one another, and must lie equally far apart." +
+                 When(attempt.is_of_step(), " A larger batch may gain more.");
+        },
+    .question = "Can each call run without the result of an earlier one?",
     .write = WriteBatch};
 
 const Remedy kLargerBatch{.kind = pb::Change::KIND_LARGER_BATCH,
@@ -86,6 +90,7 @@ const Remedy kLargerBatch{.kind = pb::Change::KIND_LARGER_BATCH,
                           .rearrange = MakeOneCall,
                           .phrase = BatchPhrase,
                           .caveat = BatchCaveat,
+                          .question = "Do you have that many transforms at hand at once?",
                           .write = WriteBatch};
 
 // Never recommended: the advisor runs it to show that the largest batch within the limit fits.

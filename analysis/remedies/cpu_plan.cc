@@ -11,9 +11,10 @@ void OfferThreads(const pb::Change& change, Shortlist& list) {
     list.Offer(ChangeOf(change.kind(), 1));
 }
 
-void WriteThreads(const Attempt& attempt, Recipe& recipe) {
+void WriteThreads(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
   const int threads = attempt.record->candidate_footprint().fftw_plan().threads();
-  recipe.fftw_setup = {FftwThreadsCode(recipe.planned, threads)};
+  if (threads == 1)
+    recipe.c.once.insert(recipe.c.once.begin(), FftwThreadsCode(recipe.planned, threads));
 }
 
 void OfferSearch(const pb::Change& change, Shortlist& list) {
@@ -22,10 +23,12 @@ void OfferSearch(const pb::Change& change, Shortlist& list) {
     list.Offer(change);
 }
 
-void WriteWisdom(const Attempt& /*attempt*/, Recipe& recipe) {
+void WriteWisdom(const pb::Change& /*change*/, const Attempt& /*attempt*/, Recipe& recipe) {
   const std::string prefix = FftwPrefix(recipe.planned);
-  recipe.fftw_setup.push_back(prefix + "import_wisdom_from_filename(\"wisdom\");");
-  recipe.fftw.push_back(prefix + "export_wisdom_to_filename(\"wisdom\");");
+  const bool has_threads = recipe.c.once[0].find("init_threads") != std::string::npos;
+  recipe.c.once.insert(recipe.c.once.begin() + (has_threads ? 1 : 0),
+                       prefix + "import_wisdom_from_filename(\"wisdom\");");
+  recipe.c.once.push_back(prefix + "export_wisdom_to_filename(\"wisdom\");");
 }
 
 }  // namespace

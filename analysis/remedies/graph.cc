@@ -10,25 +10,33 @@ void OfferGraph(const pb::Change& change, Shortlist& list) {
     list.Offer(change);
 }
 
-void WriteGraph(const Attempt& attempt, Recipe& recipe) {
+void WriteGraph(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
   const bool loops = attempt.baseline->has_batch_per_call();
-  const auto calls = [&](const FftCall& fft) {
+  const auto calls = [&](const FftCall& fft) -> std::string {
+    if (attempt.is_of_step()) return "y = step(x)";
     if (!loops) return "y = " + fft("x");
     return absl::StrCat("y = [", fft(fft.batch_last ? "x[..., i]" : "x[i]"),
                         " for i in range(x.shape[", fft.batch_last ? "-1" : "0", "])]");
   };
-  recipe.cufft = {
-      "cufftSetStream(plan, run); cudaStreamBeginCapture(run, cudaStreamCaptureModeGlobal);",
-      recipe.execute + When(loops, "  // Each call of the loop."),
-      "cudaStreamEndCapture(run, &graph); cudaGraphInstantiate(&replay, graph, 0);",
-      "cudaGraphLaunch(replay, run);  // From now on, only this."};
-  recipe.torch = {"graph = torch.cuda.CUDAGraph()  # After an ordinary call, which makes the plan.",
-                  "with torch.cuda.graph(graph): " + calls(recipe.torch_fft),
-                  "graph.replay()  # From now on, only this, after writing into x."};
-  recipe.cupy = {"with cupy.cuda.Stream(non_blocking=True) as stream:  # After an ordinary call.",
-                 "    stream.begin_capture(); " + calls(recipe.cupy_fft),
-                 "    graph = stream.end_capture()",
-                 "graph.launch()  # From now on, only this, after writing into x."};
+  if (attempt.is_of_step()) recipe.Note("step(x) is the body of the loop.");
+  Add(recipe.c.once,
+      {"cufftSetStream(plan, run); cudaStreamBeginCapture(run, cudaStreamCaptureModeGlobal);",
+       recipe.execute +
+           When(loops || attempt.is_of_step(), "  // And all other calls of the loop."),
+       "cudaStreamEndCapture(run, &graph); cudaGraphInstantiate(&replay, graph, 0);"});
+  recipe.c.call = {"cudaGraphLaunch(replay, run);"};
+  Add(recipe.torch.once,
+      {calls(recipe.torch.fft) + "  # This makes the plan.", "graph = torch.cuda.CUDAGraph()",
+       "with torch.cuda.graph(graph): " + calls(recipe.torch.fft)});
+  recipe.torch.call = {"graph.replay()  # After writing into x."};
+  Add(recipe.cupy.once, {calls(recipe.cupy.fft) + "  # This makes the plan.",
+                         "with cupy.cuda.Stream(non_blocking=True) as stream:",
+                         "    stream.begin_capture(); " + calls(recipe.cupy.fft),
+                         "    graph = stream.end_capture()"});
+  recipe.cupy.call = {"graph.launch()  # After writing into x."};
+  recipe.jax.once.push_back("compiled = jax.jit(lambda x: " + calls(recipe.jax.fft).substr(4) +
+                            ")");
+  recipe.jax.call = {"y = compiled(x)"};
 }
 
 }  // namespace

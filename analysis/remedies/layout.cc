@@ -3,44 +3,45 @@
 #include "analysis/remedies/remedy.h"
 #include "core/base/text.h"
 #include "core/problem/problem_edits.h"
+
 namespace fftprof {
 namespace {
 
-void WriteTranspose(const Attempt& attempt, Recipe& recipe) {
+void WriteTranspose(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
   const Problem packed = Packed(recipe.planned).value_or(recipe.planned);
-  recipe.cufft = CufftPlanCode(packed);
-  recipe.cufft.insert(
-      recipe.cufft.end(),
-      {"// Transpose x into a packed buffer (a tiled kernel, or cuBLAS's geam), run",
-       "// the plan there, and transpose the result into y."});
-  recipe.fftw = FftwPlanCode(packed, attempt.record->candidate_footprint().fftw_plan(), "packed_x",
-                             "packed_y");
-  recipe.fftw.push_back(absl::StrCat("// Transpose before and after, with ", FftwPrefix(packed),
-                                     "plan_guru_r2r plans of rank 0."));
-
-  recipe.torch_fft.batch_last = recipe.cupy_fft.batch_last = false;
-  recipe.torch = {"y = " + recipe.torch_fft("x.contiguous()")};
-  recipe.cupy = {"y = " + recipe.cupy_fft("cupy.ascontiguousarray(x)")};
+  if (attempt.measured->on_gpu()) {
+    recipe.c.once = CufftPlanCode(packed);
+    recipe.c.call = {"// Transpose x into a packed buffer (a tiled kernel, or cuBLAS's geam), run",
+                     "// the plan there, and transpose the result into y."};
+  } else {
+    recipe.c.once = FftwPlanCode(packed, attempt.record->candidate_footprint().fftw_plan(),
+                                 "packed_x", "packed_y");
+    recipe.c.call = {absl::StrCat(recipe.execute, "  // Transpose before and after, with ",
+                                  FftwPrefix(packed), "plan_guru_r2r plans of rank 0.")};
+  }
+  for (PythonSnippet& it : recipe.python) it.fft.batch_last = false;
+  recipe.jax.possible = false;  // XLA chooses the layouts.
+  recipe.torch.call = {"y = " + recipe.torch.fft("x.contiguous()")};
+  recipe.cupy.call = {"y = " + recipe.cupy.fft("cupy.ascontiguousarray(x)")};
   if (!Interleaves(attempt.measured->problem, Side::kInput)) return;
-  recipe.torch = {
-      "# With the batch as the last axis of x and y:",
-      "y = " + recipe.torch_fft("x.movedim(-1, 0).contiguous()") + ".movedim(0, -1).contiguous()"};
-  recipe.cupy = {
-      "packed = cupy.ascontiguousarray(cupy.moveaxis(x, -1, 0))  # The batch was last.",
-      "y = cupy.ascontiguousarray(cupy.moveaxis(" + recipe.cupy_fft("packed") + ", 0, -1))"};
+  recipe.Note("The batch is the last axis of x and y.");
+  recipe.torch.call = {"y = " + recipe.torch.fft("x.movedim(-1, 0).contiguous()") +
+                       ".movedim(0, -1).contiguous()"};
+  recipe.cupy.call = {
+      "packed = cupy.ascontiguousarray(cupy.moveaxis(x, -1, 0))",
+      "y = cupy.ascontiguousarray(cupy.moveaxis(" + recipe.cupy.fft("packed") + ", 0, -1))"};
 }
 
 std::string TransposeCaveat(const Attempt& attempt) {
   return "The copies to a packed buffer and back are counted" +
          When(attempt.measured->on_gpu(),
-              ", with a tiled kernel; a framework's own copy may be slower") +
+              ", with a tiled kernel; the copies of Python's libraries are slower and gain less") +
          ".";
 }
 
-void WriteContiguous(const Attempt& attempt, Recipe& recipe) {
-  recipe.CallInPython(
-      "x", absl::StrCat("With x made contiguous, of shape (", attempt.asked_batch, ", ",
-                        absl::StrJoin(SideShape(attempt.problem, Side::kInput), ", "), ")."));
+void WriteContiguous(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
+  recipe.Note(absl::StrCat("Make x contiguous, with the shape (", recipe.planned.batch, ", ",
+                           absl::StrJoin(SideShape(attempt.problem, Side::kInput), ", "), ")."));
 }
 
 }  // namespace
@@ -71,6 +72,7 @@ const Remedy kContiguous{
     .reshape = [](auto&, auto& problem) { return Packed(problem); },
     .phrase = SAYS("contiguous, no transposes"),
     .caveat = SAYS("Only if the rest of the program can keep each transform's data contiguous."),
+    .question = "Can the rest of the program store each transform's data contiguously?",
     .write = WriteContiguous};
 
 }  // namespace fftprof

@@ -11,10 +11,9 @@ void DropCopies(const pb::Change& /*change*/, pb::Variant& variant) {
   variant.clear_destination();
 }
 
-void WriteOnDevice(const Attempt& attempt, Recipe& recipe) {
-  recipe.cufft = {CufftExecCode(attempt.problem, "dx", attempt.problem.in_place ? "dx" : "dy") +
-                  "  // Between your own kernels; no copies."};
-  recipe.CallInPython("x", "Make x on the GPU, and use y there.");
+void WriteOnDevice(const pb::Change& /*change*/, const Attempt& /*attempt*/, Recipe& recipe) {
+  recipe.Note("Make x on the GPU, and use y there.");
+  recipe.c.once.emplace_back("// Make x on the GPU, and use y there.");
 }
 
 void OfferCpu(const pb::Change& change, Shortlist& list) {
@@ -34,11 +33,10 @@ std::string CpuCaveat(const Attempt& attempt) {
                       FormatCount(threads, "thread"), ", with no copies.");
 }
 
-void WriteOnCpu(const Attempt& /*attempt*/, Recipe& recipe) {
-  recipe.CallInPython("x", "With x on the CPU. This is not FFTW, so time it.");
-  recipe.cupy_fft.module = "scipy.fft";
-  recipe.cupy = {"y = " + recipe.cupy_fft("x", ", workers=-1") +
-                 "  # This is not FFTW, so time it."};
+void WriteOnCpu(const pb::Change& /*change*/, const Attempt& /*attempt*/, Recipe& recipe) {
+  recipe.Note("Keep x on the CPU. This is not FFTW, so time it.");
+  recipe.cupy.fft.module = recipe.jax.fft.module = "scipy.fft";
+  recipe.cupy.fft.more = recipe.jax.fft.more = ", workers=-1";
 }
 
 }  // namespace
@@ -55,6 +53,7 @@ const Remedy kKeepOnDevice{
     .rearrange = DropCopies,
     .phrase = SAYS("keep the data on the GPU"),
     .caveat = SAYS("Only if what makes the input and uses the output can run on the GPU too."),
+    .question = "Can what makes the input and uses the output run on the GPU?",
     .write = WriteOnDevice};
 
 const Remedy kStayOnCpu{.kind = pb::Change::KIND_STAY_ON_CPU,

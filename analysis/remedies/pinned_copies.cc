@@ -47,6 +47,7 @@ void CutIntoChunks(const pb::Change& change, pb::Variant& variant) {
 
 std::string OverlapPhrase(const pb::Change& /*change*/, const Attempt& attempt) {
   const pb::Variant& candidate = attempt.record->candidate();
+  if (attempt.is_of_step()) return "overlap the copies with the kernels";
   const int64_t chunks =
       (attempt.problem.batch - 1) / std::max<int64_t>(1, candidate.batch_per_call()) + 1;
   return "pinned and overlapped" +
@@ -54,33 +55,42 @@ std::string OverlapPhrase(const pb::Change& /*change*/, const Attempt& attempt) 
 }
 
 void WritePinning(Recipe& recipe) {
-  recipe.torch = {"x, y = x.pin_memory(), y.pin_memory()  # Once."};
-  recipe.cupy = {"px, y = cupyx.empty_like_pinned(x), cupyx.empty_like_pinned(y)  # Once.",
-                 "px[...] = x  # Faster still if the input is made in px."};
+  recipe.c.once.emplace_back("cudaHostRegister(x, x_bytes, 0); cudaHostRegister(y, y_bytes, 0);");
+  recipe.torch.once.emplace_back("x, y = x.pin_memory(), y.pin_memory()");
+  Add(recipe.cupy.once,
+      {"px, y = cupyx.empty_like_pinned(x), cupyx.empty_like_pinned(y)",
+       "px[...] = x  # From now on, make the input in px.", "dx = cupy.empty(x.shape, x.dtype)"});
+  Add(recipe.jax.once,
+      {"gpu = jax.sharding.SingleDeviceSharding(jax.devices()[0], memory_kind=\"device\")",
+       "host = gpu.with_memory_kind(\"pinned_host\")"});
 }
 
-void WritePinned(const Attempt& /*attempt*/, Recipe& recipe) {
+std::string RoundTripInJax(const FftCall& fft, const std::string& input) {
+  return "jax.device_put(" + fft("jax.device_put(" + input + ", gpu)") + ", host)";
+}
+
+void WritePinned(const pb::Change& /*change*/, const Attempt& /*attempt*/, Recipe& recipe) {
   WritePinning(recipe);
-  recipe.cufft = {"cudaHostRegister(x, x_bytes, 0); cudaHostRegister(y, y_bytes, 0);  // Once."};
-  recipe.torch.push_back("y.copy_(" + recipe.torch_fft("x.cuda(non_blocking=True)") + ")");
-  recipe.cupy.insert(recipe.cupy.end(), {"dx = cupy.empty(x.shape, x.dtype)",
-                                         "dx.set(px); " + recipe.cupy_fft("dx") + ".get(out=y)"});
+  recipe.c.call = {"// Copy and transform as before."};
+  recipe.torch.call = {"y.copy_(" + recipe.torch.fft("x.cuda(non_blocking=True)") + ")"};
+  recipe.cupy.call = {"dx.set(px); " + recipe.cupy.fft("dx") + ".get(out=y)"};
+  recipe.jax.once.emplace_back("x = jax.device_put(x, host)");
+  recipe.jax.call = {"y = " + RoundTripInJax(recipe.jax.fft, "x")};
 }
 
 CodeLines OverlapInCufft(const Problem& chunk, int64_t batch, const pb::Variant& candidate) {
   const auto elements = [&](Side side) { return chunk.batch * chunk.layout(side).dist; };
-  CodeLines lines = CufftPlanCode(chunk);
-  lines.emplace_back("cufftSetStream(plan, run);  // For one chunk. x and y are pinned.");
+  CodeLines lines;
   lines.push_back(absl::StrCat("for (size_t c = 0, in = ", elements(Side::kInput),
                                ", out = ", elements(Side::kOutput), "; c < chunks; ++c) {"));
-  if (candidate.has_source()) {
+  if (candidate.has_source() || candidate.has_replica()) {
     lines.emplace_back(
         "  cudaMemcpyAsync(dx + c * in, x + c * in, in * sizeof *x, cudaMemcpyDefault, up);");
     lines.emplace_back("  cudaEventRecord(done, up); cudaStreamWaitEvent(run, done, 0);");
   }
   const char* result = chunk.in_place ? "dx + c * in" : "dy + c * out";
   lines.push_back("  " + CufftExecCode(chunk, "dx + c * in", result));
-  if (candidate.has_destination()) {
+  if (candidate.has_destination() || candidate.has_replica()) {
     lines.emplace_back("  cudaEventRecord(done, run); cudaStreamWaitEvent(down, done, 0);");
     lines.push_back(absl::StrCat("  cudaMemcpyAsync(y + c * out, ", result,
                                  ", out * sizeof *y, cudaMemcpyDefault, down);"));
@@ -90,27 +100,36 @@ CodeLines OverlapInCufft(const Problem& chunk, int64_t batch, const pb::Variant&
   return lines;
 }
 
-void WriteOverlap(const Attempt& attempt, Recipe& recipe) {
+void WriteOverlap(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
   WritePinning(recipe);
-  const pb::Variant& candidate = attempt.record->candidate();
-  const int64_t chunk = candidate.batch_per_call();
-  recipe.cufft = OverlapInCufft(
-      recipe.planned, std::max(attempt.asked_batch, attempt.measured->problem.batch), candidate);
-  recipe.torch.insert(
-      recipe.torch.end(),
-      {"streams = [torch.cuda.Stream() for _ in range(3)]",
-       absl::StrCat("for i, (a, b) in enumerate(zip(x.split(", chunk, "), y.split(", chunk, "))):"),
-       "    with torch.cuda.stream(streams[i % 3]):",
-       "        b.copy_(" + recipe.torch_fft("a.cuda(non_blocking=True)") + ", non_blocking=True)",
-       "torch.cuda.synchronize()"});
-  recipe.cupy.insert(
-      recipe.cupy.end(),
-      {"up, run, down = (cupy.cuda.Stream(non_blocking=True) for _ in range(3))",
-       "dx, dy = cupy.empty(x.shape, x.dtype), []",
-       absl::StrCat("for s in (slice(i, i + ", chunk, ") for i in range(0, len(x), ", chunk, ")):"),
-       "    dx[s].set(px[s], up); run.wait_event(up.record())",
-       "    with run: dy.append(" + recipe.cupy_fft("dx[s]") + "); down.wait_event(run.record())",
-       "    dy[-1].get(down, out=y[s], blocking=False)", "down.synchronize()"});
+  const int64_t chunk = recipe.planned.batch;
+  if (attempt.is_of_step())
+    recipe.Note(
+        "x and y hold all items on the host. Put the rest of an item's work beside its FFT.");
+  recipe.c.once.emplace_back("cufftSetStream(plan, run);  // The plan is for one chunk.");
+  recipe.c.call = OverlapInCufft(
+      recipe.planned,
+      attempt.is_of_step() ? chunk : std::max(attempt.asked_batch, attempt.original.batch),
+      attempt.record->candidate());
+  recipe.torch.once.emplace_back("streams = [torch.cuda.Stream() for _ in range(3)]");
+  recipe.torch.call = {
+      absl::StrCat("for i, (a, b) in enumerate(zip(x.split(", chunk, "), y.split(", chunk, "))):"),
+      "    with torch.cuda.stream(streams[i % 3]):",
+      "        b.copy_(" + recipe.torch.fft("a.cuda(non_blocking=True)") + ", non_blocking=True)",
+      "torch.cuda.synchronize()"};
+  const std::string slices =
+      absl::StrCat("chunks = [slice(i, i + ", chunk, ") for i in range(0, len(x), ", chunk, ")]");
+  Add(recipe.cupy.once,
+      {"up, run, down = (cupy.cuda.Stream(non_blocking=True) for _ in range(3))", slices});
+  recipe.cupy.call = {
+      "dy = []",
+      "for s in chunks:",
+      "    dx[s].set(px[s], up); run.wait_event(up.record())",
+      "    with run: dy.append(" + recipe.cupy.fft("dx[s]") + "); down.wait_event(run.record())",
+      "    dy[-1].get(down, out=y[s], blocking=False)",
+      "down.synchronize()"};
+  Add(recipe.jax.once, {slices, "parts = [jax.device_put(x[s], host) for s in chunks]"});
+  recipe.jax.call = {"y = [" + RoundTripInJax(recipe.jax.fft, "a") + " for a in parts]"};
 }
 
 }  // namespace
@@ -134,7 +153,13 @@ const Remedy kOverlap{.kind = pb::Change::KIND_OVERLAP,
                       .reshape = IfDivisible,
                       .rearrange = CutIntoChunks,
                       .phrase = OverlapPhrase,
-                      .caveat = kPinned.caveat,
+                      .caveat =
+                          [](const Attempt& it) {
+                            return it.is_of_step()
+                                       ? "Each item in flight needs buffers of its own on the GPU."
+                                       : kPinned.caveat(it);
+                          },
+                      .question = "Is each input ready before the result before it has come back?",
                       .write = WriteOverlap};
 
 }  // namespace fftprof

@@ -4,25 +4,16 @@
 namespace fftprof {
 namespace {
 
-void WriteOutOfPlace(const Attempt& attempt, Recipe& recipe) {
-  // A complex plan serves either placement.
-  if (attempt.problem.type == TransformType::kC2C) recipe.cufft.clear();
-  recipe.cufft.push_back(recipe.execute);
-  recipe.CallInPython("x");
-}
-
-void WriteInPlace(const Attempt& attempt, Recipe& recipe) {
-  WriteOutOfPlace(attempt, recipe);
-  recipe.torch = {"# Its FFTs never run in place."};
-  recipe.cupy_fft.module = "cupyx.scipy.fft";
-  recipe.cupy = {attempt.problem.type == TransformType::kC2C
-                     ? "y = " + recipe.cupy_fft("x", ", overwrite_x=True")
-                     : "# Its real FFTs never run in place."};
+void WriteInPlace(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
+  recipe.torch.possible = recipe.jax.possible = false;
+  recipe.cupy.possible &= attempt.problem.type == TransformType::kC2C;
+  recipe.cupy.fft.module = "cupyx.scipy.fft";
+  recipe.cupy.fft.more = ", overwrite_x=True";
 }
 
 std::string InPlaceCaveat(const Attempt& attempt) {
   return "Only if the input may be overwritten." +
-         When(attempt.measured->problem.type != TransformType::kC2C,
+         When(attempt.original.type != TransformType::kC2C,
               " Real rows are then padded to 2 * (n / 2 + 1).");
 }
 
@@ -39,6 +30,7 @@ const Remedy kInPlace{.kind = pb::Change::KIND_IN_PLACE,
                       .reshape = [](auto&, auto& problem) { return WithPlacement(problem, true); },
                       .phrase = SAYS("in place"),
                       .caveat = InPlaceCaveat,
+                      .question = "Is the input still needed after the transform?",
                       .write = WriteInPlace};
 
 const Remedy kOutOfPlace{
@@ -53,6 +45,6 @@ const Remedy kOutOfPlace{
     .reshape = [](auto&, auto& problem) { return WithPlacement(problem, false); },
     .phrase = SAYS("out of place"),
     .caveat = SAYS("The output then needs a buffer of its own."),
-    .write = WriteOutOfPlace};
+    .write = [](auto&, auto&, auto&) {}};
 
 }  // namespace fftprof

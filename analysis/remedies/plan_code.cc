@@ -6,7 +6,10 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 
+#include "core/base/text.h"
+#include "core/problem/problem_edits.h"
 #include "core/problem/spelling.h"
 
 namespace fftprof {
@@ -64,9 +67,83 @@ std::string GuruDeclarations(const Problem& problem) {
                       problem.output.dist, "};");
 }
 
+// The lines for both plans of a convolution.
+CodeLines BothPlans(CodeLines forward, const CodeLines& inverse) {
+  forward.emplace_back("{");
+  for (const std::string& line : inverse)
+    forward.push_back("  " + absl::StrReplaceAll(line, {{"&plan", "&inverse"},
+                                                        {"plan = ", "inverse = "},
+                                                        {"(plan", "(inverse"}}));
+  forward.emplace_back("}");
+  return forward;
+}
+
+constexpr char kProduct[] = " multiply(spectrum, h); ";
+
+// So that a convolution ends in its output.
+Problem LastOf(const Problem& convolution) { return *WithPlacement(InverseOf(convolution), false); }
+
+CodeLines VkfftLines(const Problem& problem, const char* input, const char* output) {
+  const bool is_real = problem.type != TransformType::kC2C;
+  const bool returns_to_real = problem.type == TransformType::kC2R;
+  const Side main_side = IsReal(problem, Side::kOutput) ? Side::kInput : Side::kOutput;
+  std::string sizes;
+  std::string strides;
+  int64_t stride = 1;
+  for (size_t i = 0; i < kMaxRank; ++i) {
+    const int64_t length =
+        i < problem.shape.size() ? problem.shape[problem.shape.size() - 1 - i] : 1;
+    if (i < problem.shape.size()) absl::StrAppend(&sizes, " c.size[", i, "] = ", length, ";");
+    absl::StrAppend(&strides, i == 0 ? "" : ", ", stride *= length);
+  }
+  CodeLines lines = {
+      absl::StrCat("VkFFTConfiguration c = {}; c.FFTdim = ", problem.shape.size(), ";", sizes),
+      absl::StrCat("c.numberBatches = ", problem.batch, ";", When(is_real, " c.performR2C = 1;"),
+                   When(problem.precision == Precision::kF64, " c.doublePrecision = 1;"),
+                   " c.device = &device;"),
+      absl::StrCat("static uint64_t bytes = ", BufferBytes(problem, main_side),
+                   "; c.bufferSize = &bytes;"),
+      absl::StrCat("c.buffer = (void**)&", returns_to_real || problem.in_place ? input : output,
+                   ";")};
+  if (!problem.in_place) {
+    lines.back() += absl::StrCat(" c.inputBuffer = (void**)&", returns_to_real ? output : input,
+                                 "; c.isInputFormatted = 1;");
+    lines.push_back(
+        absl::StrCat("static uint64_t others = ",
+                     BufferBytes(problem, main_side == Side::kInput ? Side::kOutput : Side::kInput),
+                     "; c.inputBufferSize = &others;"));
+    lines.push_back(absl::StrCat("uint64_t strides[] = {", strides, "};",
+                                 When(is_real, " c.inverseReturnToInputBuffer = 1;")));
+    lines.emplace_back("memcpy(c.inputBufferStride, strides, sizeof strides);");
+  }
+  lines.emplace_back("initializeVkFFT(&plan, c);  // plan is a zeroed VkFFTApplication.");
+  return lines;
+}
+
 }  // namespace
 
+CodeLines VkfftPlanCode(const Problem& problem) {
+  if (!problem.convolves) return VkfftLines(problem, "x", "y");
+  return BothPlans(VkfftLines(*WithPlacement(ForwardOf(problem), false), "x", "spectrum"),
+                   VkfftLines(LastOf(problem), "spectrum", problem.in_place ? "x" : "y"));
+}
+
+std::string VkfftExecCode(const Problem& problem) {
+  return absl::StrCat(
+      "VkFFTLaunchParams launch = {}; VkFFTAppend(&plan, ", IsBackward(problem) ? 1 : -1,
+      ", &launch);",
+      When(problem.convolves, absl::StrCat(kProduct, "VkFFTAppend(&inverse, 1, &launch);")));
+}
+
+std::string FftwExecCode(const Problem& problem) {
+  return absl::StrCat(
+      FftwPrefix(problem), "execute(plan);",
+      When(problem.convolves, absl::StrCat(kProduct, FftwPrefix(problem), "execute(inverse);")));
+}
+
 CodeLines CufftPlanCode(const Problem& problem) {
+  if (problem.convolves)
+    return BothPlans(CufftPlanCode(ForwardOf(problem)), CufftPlanCode(LastOf(problem)));
   const std::string input = LayoutArguments(problem, Side::kInput);
   const std::string output = LayoutArguments(problem, Side::kOutput);
   const size_t rank = problem.shape.size();
@@ -85,6 +162,11 @@ CodeLines CufftPlanCode(const Problem& problem) {
 
 std::string CufftExecCode(const Problem& problem, const std::string& input,
                           const std::string& output) {
+  if (problem.convolves) {
+    return CufftExecCode(ForwardOf(problem), input, "spectrum") + kProduct +
+           absl::StrReplaceAll(CufftExecCode(LastOf(problem), "spectrum", output),
+                               {{"(plan", "(inverse"}});
+  }
   const bool inverse = IsBackward(problem);
   const char* direction = inverse ? ", CUFFT_INVERSE" : ", CUFFT_FORWARD";
   // cufftXtExec takes pointers of any type.
@@ -101,6 +183,9 @@ const char* FftwPrefix(const Problem& problem) {
 
 CodeLines FftwPlanCode(const Problem& problem, const pb::FftwPlan& plan, const char* input,
                        const char* output) {
+  if (problem.convolves)
+    return BothPlans(FftwPlanCode(ForwardOf(problem), plan, input, "spectrum"),
+                     FftwPlanCode(LastOf(problem), plan, "spectrum", output));
   std::string kind = absl::StrCat("_", Spell(problem.type));
   std::string sign;
   if (problem.type == TransformType::kC2C) {

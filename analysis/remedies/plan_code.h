@@ -10,12 +10,16 @@ namespace fftprof {
 
 using CodeLines = std::vector<std::string>;
 
-// These set a variable named `plan`.
+// These set a variable named `plan`. A convolution has another named `inverse`, and works on
+// `spectrum`.
+CodeLines VkfftPlanCode(const Problem& problem);
 CodeLines CufftPlanCode(const Problem& problem);
 CodeLines FftwPlanCode(const Problem& problem, const pb::FftwPlan& plan, const char* input,
                        const char* output);
 
-// One statement.
+// One line each. VkFFT and FFTW have their buffers in the plan.
+std::string VkfftExecCode(const Problem& problem);
+std::string FftwExecCode(const Problem& problem);
 std::string CufftExecCode(const Problem& problem, const std::string& input,
                           const std::string& output);
 

@@ -44,17 +44,22 @@ std::string PrecisionCaveat(const Attempt& attempt) {
   return text + " Converting the data is not counted.";
 }
 
-void WritePrecision(const Attempt& attempt, Recipe& recipe) {
+void WritePrecision(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
   const bool real = IsReal(attempt.problem, Side::kInput);
-  const std::string single = real ? "float32)" : "complex64)";
-  recipe.torch = {"y = " + recipe.torch_fft("x.to(torch." + single)};
-  recipe.cupy = {"y = " + recipe.cupy_fft("x.astype(cupy." + single)};
-  if (attempt.problem.precision == Precision::kBF16)
-    recipe.torch = recipe.cupy = {"# Its FFTs have no bfloat16."};
-  if (attempt.problem.precision != Precision::kF16) return;
-  recipe.torch = {"y = " +
-                  recipe.torch_fft(real ? "x.to(torch.float16)" : "x.to(torch.complex32)")};
-  recipe.cupy = {"# Only through cupy.cuda.cufft.XtPlanNd, on pairs of float16."};
+  const Precision precision = attempt.problem.precision;
+  if (attempt.is_of_step())
+    recipe.Note("Convert the arrays that x is computed from, such as constants from NumPy.");
+  for (PythonSnippet& it : recipe.python) {
+    const bool is_torch = it.framework == Framework::kPyTorch;
+    it.possible &= precision == Precision::kF32 || (is_torch && precision == Precision::kF16);
+    const char* type =
+        IsHalf(precision) ? (real ? "float16" : "complex32") : (real ? "float32" : "complex64");
+    it.once.push_back(absl::StrCat("x = x.", is_torch ? "to(" : "astype(", it.arrays, ".", type,
+                                   ")  # From now on, make x in this type."));
+    if (attempt.problem.convolves)
+      it.once.push_back(
+          absl::StrCat("h = h.", is_torch ? "to(" : "astype(", it.arrays, ".complex64)"));
+  }
 }
 
 }  // namespace
@@ -68,6 +73,8 @@ const Remedy kLowerPrecision{
     .reshape = InPrecision,
     .phrase = [](auto& change, auto&) { return "use " + Shortened(change.precision(), 8); },
     .caveat = PrecisionCaveat,
+    .question =
+        "Does the result need more digits than that type has? Compare one step in both types.",
     .write = WritePrecision};
 
 }  // namespace fftprof

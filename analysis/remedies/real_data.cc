@@ -6,23 +6,37 @@ namespace fftprof {
 namespace {
 
 std::string RealCaveat(const Attempt& attempt) {
-  return attempt.measured->problem.inverse
+  if (attempt.record->changes(0).has_grounds() &&
+      attempt.record->changes(0).grounds() == pb::Change::GROUNDS_PROVED)
+    return "The input has a real type until just before the transform. The output is then half of "
+           "the spectrum, of which the other half is a mirror image.";
+  return attempt.original.inverse
              ? "Only if the output is real. The input is then half of the spectrum, and c2r "
                "overwrites it; a copy that keeps it is not counted."
              : "Only if the input is real. The output is then half of the spectrum, of which the "
                "other half is a mirror image.";
 }
 
-void WriteReal(const Attempt& attempt, Recipe& recipe) {
-  recipe.cufft.push_back(recipe.execute);
-  if (attempt.problem.type == TransformType::kR2C)
-    return recipe.CallInPython("x.real", "Faster still if x is never made complex.");
-  recipe.CallInPython(absl::StrCat("x[..., :", attempt.problem.shape.back() / 2 + 1,
-                                   recipe.torch_fft.batch_last ? ", :]" : "]"));
+void WriteReal(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
+  const bool is_forward = attempt.problem.type == TransformType::kR2C;
+  const std::string half = absl::StrCat("[..., :", attempt.problem.shape.back() / 2 + 1,
+                                        recipe.torch.fft.batch_last ? ", :]" : "]");
+  for (PythonSnippet& it : recipe.python) {
+    const char* copy = it.framework == Framework::kPyTorch ? ".contiguous()" : ".copy()";
+    it.once.push_back(
+        is_forward ? absl::StrCat("x = x.real", copy, "  # From now on, keep x real.")
+                   : absl::StrCat("x = x", half, copy, "  # From now on, keep only this half."));
+    if (attempt.problem.convolves) it.once.push_back(absl::StrCat("h = h", half, copy));
+    if (attempt.is_of_step() && is_forward) {
+      FftCall inverse = it.fft;
+      inverse.problem.type = TransformType::kC2R;
+      it.then.push_back("# The way back, if there is one, is " + inverse("y") + ".");
+    }
+  }
 }
 
 std::string RealPhrase(const pb::Change& /*change*/, const Attempt& attempt) {
-  return attempt.measured->problem.inverse ? "c2r for real data" : "r2c for real data";
+  return attempt.original.inverse ? "c2r for real data" : "r2c for real data";
 }
 
 }  // namespace
@@ -42,6 +56,9 @@ const Remedy kRealData{
         },
     .phrase = RealPhrase,
     .caveat = RealCaveat,
+    .question =
+        "Is the signal real for all of your inputs? For those, abs(signal.imag).max() must be 0, "
+        "or only a rounding error.",
     .write = WriteReal};
 
 }  // namespace fftprof

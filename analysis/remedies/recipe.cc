@@ -3,11 +3,19 @@
 #include <absl/strings/str_cat.h>
 
 #include "core/base/text.h"
+#include "core/capture/library.h"
 #include "core/problem/problem_edits.h"
 
 namespace fftprof {
 
-std::string FftCall::operator()(const std::string& input, const std::string& more) const {
+std::string FftCall::operator()(const std::string& input) const {
+  if (problem.convolves) {
+    FftCall forward = *this;
+    FftCall inverse = *this;
+    forward.problem = ForwardOf(problem);
+    inverse.problem = InverseOf(problem);
+    return inverse(forward(input) + " * h");
+  }
   const size_t rank = problem.shape.size();
   const bool inverse = IsBackward(problem);
   std::string call =
@@ -26,30 +34,38 @@ std::string FftCall::operator()(const std::string& input, const std::string& mor
   return absl::StrCat(call, more, ")");
 }
 
-Recipe::Recipe(const Attempt& attempt)
-    : planned(attempt.problem),
-      torch_fft{"torch.fft", "dim", planned, false, Interleaves(planned, Side::kInput)},
-      cupy_fft{"cupy.fft", "axes", planned, false, torch_fft.batch_last} {
-  if (const pb::Variant& candidate = attempt.record->candidate(); candidate.has_batch_per_call()) {
+Recipe::Recipe(const Attempt& attempt) : planned(attempt.problem) {
+  const bool batch_last = Interleaves(planned, Side::kInput);
+  torch = {{}, Framework::kPyTorch, "torch", {"torch.fft", "dim", planned, batch_last}};
+  cupy = {{}, Framework::kCupy, "cupy", {"cupy.fft", "axes", planned, batch_last}};
+  jax = {{}, Framework::kJax, "jax.numpy", {"jax.numpy.fft", "axes", planned, batch_last}};
+  const pb::Variant& candidate = attempt.record->candidate();
+  if (candidate.has_batch_per_call()) {
     planned = FirstOf(planned, candidate.batch_per_call()).value_or(planned);
-  } else if (planned.batch == attempt.measured->problem.batch &&
+  } else if (!attempt.is_of_step() && planned.batch == attempt.original.batch &&
              planned.batch < attempt.asked_batch) {
     planned = WithBatch(planned, attempt.asked_batch).value_or(planned);
   }
-  execute = CufftExecCode(planned, "x", planned.in_place ? "x" : "y");
-  cufft = CufftPlanCode(planned);
-
-  const pb::FftwPlan& used = attempt.record->candidate_footprint().fftw_plan();
-  if (used.threads() > 1) fftw_setup = {FftwThreadsCode(planned, used.threads())};
-  const bool same_pointer = planned.in_place && planned.type == TransformType::kC2C;
-  fftw = FftwPlanCode(planned, used, "x", same_pointer ? "x" : "y");
-  if (planned.in_place && !same_pointer) fftw.back() += "  // y points to x.";
+  const char* output = planned.in_place ? "x" : "y";
+  if (candidate.backend() == pb::BACKEND_VKFFT) {
+    c.once = VkfftPlanCode(planned);
+    execute = VkfftExecCode(planned);
+    for (PythonSnippet& it : python) it.possible = false;
+  } else if (RunsOnGpu(candidate.backend())) {
+    c.once = CufftPlanCode(planned);
+    execute = CufftExecCode(planned, "x", output);
+  } else {
+    const pb::FftwPlan& used = attempt.record->candidate_footprint().fftw_plan();
+    if (used.threads() > 1) c.once = {FftwThreadsCode(planned, used.threads())};
+    const bool is_complex = planned.type == TransformType::kC2C;
+    Add(c.once, FftwPlanCode(planned, used, "x", is_complex ? output : "y"));
+    if (planned.in_place && !is_complex) c.once.back() += "  // y points to x.";
+    execute = FftwExecCode(planned);
+  }
 }
 
-void Recipe::CallInPython(const std::string& input, const std::string& comment) {
-  const std::string ending = When(!comment.empty(), "  # " + comment);
-  torch = {"y = " + torch_fft(input) + ending};
-  cupy = {"y = " + cupy_fft(input) + ending};
+void Recipe::Note(const std::string& text) {
+  for (PythonSnippet& it : python) it.once.push_back("# " + text);
 }
 
 }  // namespace fftprof

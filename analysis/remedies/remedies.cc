@@ -36,11 +36,35 @@ const Remedy& RemedyOf(pb::Change::Kind kind) {
   return **std::ranges::find(kRemedies, kind, &Remedy::kind);
 }
 
+Effect EffectOf(const pb::Change& change) {
+  if (!change.has_grounds()) return RemedyOf(change.kind()).effect;
+  return change.grounds() == pb::Change::GROUNDS_PROVED ? Effect::kSame : Effect::kConditional;
+}
+
 // What is transformed is settled before how it is called.
-absl::StatusOr<pb::Variant> Apply(Changes changes, pb::Variant variant) {
+void SortChanges(Changes& changes) {
   std::ranges::sort(changes, {}, [](const pb::Change& it) {
     return std::pair(RemedyOf(it.kind()).aspect, it.kind());
   });
+}
+
+Changes SortedChanges(const pb::Experiment& experiment) {
+  Changes changes(experiment.changes().begin(), experiment.changes().end());
+  SortChanges(changes);
+  return changes;
+}
+
+Attempt PartOf(Attempt attempt, const pb::Change& change) {
+  if (!change.has_problem() || change.problem() == Spell(attempt.original)) return attempt;
+  attempt.problem = attempt.original = *ParseProblem(change.problem());
+  if (const Remedy& remedy = RemedyOf(change.kind());
+      remedy.reshape != nullptr && change.kind() != kOverlap.kind)
+    attempt.problem = remedy.reshape(change, attempt.original).value_or(attempt.original);
+  return attempt;
+}
+
+absl::StatusOr<pb::Variant> Apply(Changes changes, pb::Variant variant) {
+  SortChanges(changes);
   for (const pb::Change& change : changes) {
     const Remedy& remedy = RemedyOf(change.kind());
     if (remedy.reshape != nullptr) {

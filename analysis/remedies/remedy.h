@@ -17,16 +17,23 @@ enum class Effect {
 // `same`, `conditional` or `differs`.
 const char* Name(Effect effect);
 
-// Changes to one aspect are alternatives; those to different ones can be combined.
+// Changes to one aspect are alternatives; those to different ones can be combined, in this order.
 enum class Aspect {
   kPlan,
+  kBuffers,
+  kSpectrum,
+  kAxes,
   kLayout,
   kSize,
   kType,
   kPrecision,
   kPlacement,
+  kNeighbours,
+  kFusion,
+  kLibrary,
   kCalls,
   kCopies,
+  kWaits,
   kThreads,
   kEffort
 };
@@ -74,7 +81,8 @@ struct Remedy {
   // What it is called within a sentence, and what comes with it.
   std::string (*phrase)(const pb::Change&, const Attempt&) = nullptr;
   std::string (*caveat)(const Attempt&) = nullptr;
-  void (*write)(const Attempt&, Recipe&) = nullptr;
+  const char* question = nullptr;  // For the user, where it may not keep the result.
+  void (*write)(const pb::Change&, const Attempt&, Recipe&) = nullptr;
 };
 
 // In the order in which they are tried. What attacks a common bound comes first, and a search for a
@@ -89,6 +97,7 @@ struct Remedy {
   ROW(kStayOnCpu)             \
   ROW(kTranspose)             \
   ROW(kContiguous)            \
+  ROW(kVkfft)                 \
   ROW(kNearbySize)            \
   ROW(kInPlace)               \
   ROW(kOutOfPlace)            \
@@ -97,13 +106,22 @@ struct Remedy {
   ROW(kLowerPrecision)        \
   ROW(kMeasurePlan)           \
   ROW(kLargerBatch)           \
-  ROW(kFitMemory)
+  ROW(kFitMemory)             \
+  ROW(kKeepSpectrum)          \
+  ROW(kDropNeighbours)        \
+  ROW(kOnePlan)               \
+  ROW(kFuse)                  \
+  ROW(kNoWait)                \
+  ROW(kKeepBuffers)
 
 #define FFTPROF_DECLARE_REMEDY(name) extern const Remedy name;
 FFTPROF_REMEDIES(FFTPROF_DECLARE_REMEDY)
 
 // For a phrase or a caveat that is always the same.
 #define SAYS(text) [](const auto&...) -> std::string { return text; }
+
+// Empty unless the transform is too near the roof for another library to gain.
+std::string WhyNoLibraryHelps(const ProblemResult& measured);
 
 pb::Change ChangeOf(pb::Change::Kind kind);
 pb::Change ChangeOf(pb::Change::Kind kind, int64_t count);

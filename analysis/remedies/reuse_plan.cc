@@ -4,13 +4,12 @@
 namespace fftprof {
 namespace {
 
-void WriteReuse(const Attempt& /*attempt*/, Recipe& recipe) {
-  recipe.cufft.insert(recipe.cufft.end(),
-                      {"// Do that once, and keep the plan. For each call, only:", recipe.execute});
-  recipe.fftw.push_back(
-      absl::StrCat(FftwPrefix(recipe.planned), "execute(plan);  // Plan once; then only this."));
-  recipe.torch = {"# It keeps 4096 plans by itself. Do not clear or shrink its cufft_plan_cache."};
-  recipe.cupy = {"cupy.fft.config.get_plan_cache().set_size(4096)  # It keeps 16 at first."};
+void WriteReuse(const pb::Change& /*change*/, const Attempt& /*attempt*/, Recipe& recipe) {
+  recipe.torch.once.emplace_back(
+      "torch.backends.cuda.cufft_plan_cache.max_size = 4096  # And do not clear it.");
+  recipe.cupy.once.emplace_back(
+      "cupy.fft.config.get_plan_cache().set_size(4096)  # It keeps 16 at first.");
+  recipe.jax.once.emplace_back("# Call jax.jit outside the loop, and do not clear its caches.");
 }
 
 }  // namespace

@@ -30,11 +30,10 @@ std::string SizePhrase(const pb::Change& change, const Attempt& attempt) {
 std::string SizeCaveat(const Attempt& attempt) {
   std::vector<std::string> factors;
   for (size_t axis = 0;
-       axis < std::min(attempt.problem.shape.size(), attempt.measured->problem.shape.size());
-       ++axis) {
+       axis < std::min(attempt.problem.shape.size(), attempt.original.shape.size()); ++axis) {
     const int64_t length = attempt.problem.shape[axis];
     const std::string text = absl::StrCat(length, " = ", SpellFactors(length));
-    if (length != attempt.measured->problem.shape[axis] && std::ranges::count(factors, text) == 0)
+    if (length != attempt.original.shape[axis] && std::ranges::count(factors, text) == 0)
       factors.push_back(text);
   }
   return absl::StrCat(
@@ -45,14 +44,19 @@ std::string SizeCaveat(const Attempt& attempt) {
             "convolution and filtering.",
       When(IsBackward(attempt.problem),
            " Change the size before the forward transform, not in the spectrum."),
+      When(attempt.is_of_step(), " All transforms that share its data change with it."),
       " The time is for data stored at that size.");
 }
 
-void WriteSize(const Attempt& attempt, Recipe& recipe) {
-  recipe.torch_fft.sized = recipe.cupy_fft.sized = true;
-  recipe.CallInPython("x", IsBackward(attempt.problem)
-                               ? "With x from a forward transform of that size."
-                               : "Faster still if x is made at that size.");
+void WriteSize(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
+  for (PythonSnippet& it : recipe.python) it.fft.sized = true;
+  recipe.Note(IsBackward(attempt.problem) ? "Give the forward transform that makes x the same size."
+                                          : "Make x at this size, or else each call copies it.");
+  if (attempt.problem.convolves) recipe.Note("Make h at this size too.");
+  if (!attempt.is_of_step()) return;
+  if (!IsBackward(attempt.problem)) recipe.Note("Give the inverse and any filter the same size.");
+  if (std::ranges::all_of(attempt.problem.shape, IsPowerOfTwo))
+    recipe.Note("Where a length n varies, round it up with 1 << (n - 1).bit_length().");
 }
 
 }  // namespace
@@ -69,6 +73,7 @@ const Remedy kNearbySize{
         },
     .phrase = SizePhrase,
     .caveat = SizeCaveat,
+    .question = "Is the transform part of a linear convolution, or may its frequencies move?",
     .write = WriteSize};
 
 }  // namespace fftprof

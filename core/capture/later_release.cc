@@ -77,11 +77,17 @@ class UnknownValueFinder {
     Look(variant, pb::Variant::kSourceFieldNumber, "kind of memory");
     Look(variant, pb::Variant::kDestinationFieldNumber, "kind of memory");
     Look(variant, pb::Variant::kEffortFieldNumber, "planning effort");
+    for (const pb::Replica::Piece& piece : variant.replica().pieces()) {
+      Look(piece, pb::Replica::Piece::kKindFieldNumber, "kind of work in a replica");
+      Look(piece, pb::Replica::Piece::kBackendFieldNumber, "backend");
+    }
   }
 
   void LookIn(const pb::Experiment& experiment) {
-    for (const pb::Change& change : experiment.changes())
+    for (const pb::Change& change : experiment.changes()) {
       Look(change, pb::Change::kKindFieldNumber, "kind of change");
+      Look(change, pb::Change::kGroundsFieldNumber, "ground for a change");
+    }
     Look(experiment, pb::Experiment::kOmissionFieldNumber, "reason to omit an experiment");
     LookIn(experiment.candidate());
     LookIn(experiment.baseline_footprint().fftw_plan());

@@ -13,12 +13,13 @@ namespace fftprof {
 enum class DeviceKind { kGpu, kCpu };
 
 struct Library {
-  const char* name;   // In flags, CSV and JSON, and in the file name of its worker.
+  const char* name;   // In flags, CSV and JSON, and in the name of its worker on a CPU.
   const char* title;  // In sentences.
   DeviceKind device;
   bool has_half_precision = false;
   bool searches_for_plans = false;  // It times candidates, and keeps what it learns as wisdom.
   bool has_known_kernels = false;   // The model of passes and kernel names describes it.
+  bool needs_packed_data = false;
   // With the library's name. Empty when the capture does not say.
   std::string (*version)(const pb::Gpu&, const pb::Cpu&) = nullptr;
 
@@ -45,6 +46,14 @@ inline constexpr std::array<Library, pb::Backend_MAX> kLibraries = {{
      .title = "MKL",
      .device = DeviceKind::kCpu,
      .version = [](const pb::Gpu&, const pb::Cpu& cpu) { return cpu.mkl_version(); }},
+    {.name = "vkfft",
+     .title = "VkFFT",
+     .device = DeviceKind::kGpu,
+     .needs_packed_data = true,
+     .version =
+         [](const pb::Gpu& gpu, const pb::Cpu&) {
+           return gpu.has_vkfft_version() ? "VkFFT " + gpu.vkfft_version() : "";
+         }},
 }};
 static_assert(kLibraries.back().name != nullptr, "each backend needs a row");
 

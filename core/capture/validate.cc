@@ -313,6 +313,12 @@ absl::Status ValidateProgram(const pb::Program& program) {
 
 absl::Status ValidateVariant(const pb::Variant& variant) {
   ASSIGN_OR_RETURN(const Problem problem, ParseProblem(variant.problem()));
+  RETURN_IF_ERROR(Require(Each(variant.replica().pieces(),
+                               [](const pb::Replica::Piece& it) {
+                                 return AreAmounts(it.bytes(), it.gpu_us(), it.gap_us(),
+                                                   it.call_us(), it.wake_us());
+                               }),
+                          "replica of a step"));
   return Require((!variant.has_batch_per_call() ||
                   (variant.batch_per_call() > 0 && variant.batch_per_call() <= problem.batch)) &&
                      AreAmounts(variant.cpu_threads()),
@@ -322,6 +328,13 @@ absl::Status ValidateVariant(const pb::Variant& variant) {
 absl::Status ValidateSubject(const pb::Subject& subject) {
   RETURN_IF_ERROR(ParseProblem(subject.problem()).status());
   RETURN_IF_ERROR(ValidateVariant(subject.baseline()));
+  const pb::Subject::Step& step = subject.step();
+  RETURN_IF_ERROR(Require(
+      !subject.has_step() ||
+          (IsPositive(step.step_us()) &&
+           AreAmounts(step.steps(), step.transforms_us(), step.copies_us(), step.stand_ins_us()) &&
+           (step.replica_us().empty() || AreSamples(step.replica_us()))),
+      "times of a step"));
   return Require(AreAmounts(subject.traced_calls(), subject.traced_us()) &&
                      Each(subject.untried(), [](const auto& it) { return IsAmount(it.time_us()); }),
                  "totals of a subject");
@@ -330,7 +343,9 @@ absl::Status ValidateSubject(const pb::Subject& subject) {
 absl::Status ValidateExperiment(const pb::Experiment& experiment) {
   RETURN_IF_ERROR(ValidateVariant(experiment.candidate()));
   const auto is_change = [](const pb::Change& change) {
-    return change.has_kind() && AreAmounts(change.count()) && change.shape_size() <= kMaxRank &&
+    return change.has_kind() && AreAmounts(change.count()) &&
+           (!change.has_problem() || ParseProblem(change.problem()).ok()) &&
+           change.shape_size() <= kMaxRank &&
            Each(change.shape(), [](int64_t length) { return IsPositive(length); });
   };
   const auto is_footprint = [](const pb::Footprint* it) {

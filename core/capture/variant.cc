@@ -34,8 +34,8 @@ bool HasCopies(const pb::Variant& variant) {
 }
 
 std::optional<pb::Scenario> ScenarioOf(const pb::Variant& variant) {
-  if (variant.graph() || variant.replans() || variant.repacked() || variant.overlapped() ||
-      variant.has_source() != variant.has_destination() ||
+  if (variant.has_replica() || variant.graph() || variant.replans() || variant.repacked() ||
+      variant.overlapped() || variant.has_source() != variant.has_destination() ||
       variant.source() != variant.destination()) {
     return std::nullopt;
   }
@@ -70,6 +70,17 @@ absl::Status CheckCallStarts(const Problem& problem, int64_t batch_per_call) {
   return absl::OkStatus();
 }
 
+bool ShareAWorker(pb::Backend a, pb::Backend b) { return a == b || (RunsOnGpu(a) && RunsOnGpu(b)); }
+
+absl::Status CheckLibrary(pb::Backend backend, const Problem& problem) {
+  const Library& library = LibraryOf(backend);
+  if (IsHalf(problem.precision) && !library.has_half_precision)
+    return BadInput(library.title, " has no half precision");
+  if (library.needs_packed_data && !IsPacked(problem))
+    return BadInput("fftprof runs ", library.title, " only on contiguous data");
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Schedule> ScheduleOf(const pb::Variant& variant) {
   Schedule schedule;
   ASSIGN_OR_RETURN(schedule.problem, ParseProblem(variant.problem()));
@@ -83,17 +94,18 @@ absl::StatusOr<Schedule> ScheduleOf(const pb::Variant& variant) {
     return BadInput("transforms that share a range of addresses cannot be copied in parts");
   if (variant.graph() && (copies || variant.replans()))
     return BadInput("a graph is only timed without copies and without planning");
+  if (variant.backend() == pb::BACKEND_VKFFT &&
+      (variant.graph() || variant.overlapped() || variant.repacked()))
+    return BadInput("fftprof times VkFFT without graphs, overlap and transposes");
   if (variant.overlapped() && variant.replans())
     return BadInput("destroying a plan waits for the GPU, which ends any overlap");
-  const Library& library = LibraryOf(variant.backend());
-  if (IsHalf(problem.precision) && !library.has_half_precision)
-    return BadInput(library.title, " has no half precision");
-  if (library.on_gpu()) {
+  if (RunsOnGpu(variant.backend())) {
     RETURN_IF_ERROR(CheckCallStarts(problem, per_call));
   } else if (copies || variant.graph()) {
     return BadInput("copies and graphs need a GPU");
   }
   ASSIGN_OR_RETURN(schedule.usual, ShapeOfCall(problem, per_call, variant.repacked()));
+  RETURN_IF_ERROR(CheckLibrary(variant.backend(), schedule.usual.planned));
   if (const int64_t rest = problem.batch % per_call; rest > 0) {
     ASSIGN_OR_RETURN(schedule.last, ShapeOfCall(problem, rest, variant.repacked()));
   }

@@ -44,6 +44,16 @@ struct Schedule {
   }
 };
 
+inline bool IsCopy(const pb::Replica::Piece& piece) {
+  return piece.kind() >= pb::Replica::Piece::KIND_COPY_TO_DEVICE;
+}
+
+// Whether one worker runs both, on the same memory.
+bool ShareAWorker(pb::Backend a, pb::Backend b);
+
+// Bad input if the library cannot run it.
+absl::Status CheckLibrary(pb::Backend backend, const Problem& problem);
+
 // Bad input for a variant that cannot be run.
 absl::StatusOr<Schedule> ScheduleOf(const pb::Variant& variant);
 

@@ -15,7 +15,8 @@ int64_t RealBytes(Precision precision) {
 }
 
 bool IsReal(const Problem& problem, Side side) {
-  return problem.type == (side == Side::kInput ? TransformType::kR2C : TransformType::kC2R);
+  return problem.type ==
+         (side == Side::kInput || problem.convolves ? TransformType::kR2C : TransformType::kC2R);
 }
 
 int64_t ElementBytes(const Problem& problem, Side side) {
@@ -89,14 +90,24 @@ int64_t UsedBytes(const Problem& problem, Side side) {
   return std::min(elements * ElementBytes(problem, side), SpanBytes(problem, side));
 }
 
+int64_t FilterBytes(const Problem& problem) {
+  if (!problem.convolves) return 0;
+  Shape bins = problem.shape;
+  if (problem.type == TransformType::kR2C) bins.back() = bins.back() / 2 + 1;
+  return *CheckedProduct(bins) * 2 * RealBytes(problem.precision);
+}
+
 int64_t MinimumBytes(const Problem& problem) {
-  return UsedBytes(problem, Side::kInput) + UsedBytes(problem, Side::kOutput);
+  return UsedBytes(problem, Side::kInput) + UsedBytes(problem, Side::kOutput) +
+         FilterBytes(problem);
 }
 
 double NominalFlops(const Problem& problem) {
   const auto points = static_cast<double>(Points(problem));
   const double per_point = problem.type == TransformType::kC2C ? 5 : 2.5;
-  return per_point * points * std::log2(points) * static_cast<double>(problem.batch);
+  // A complex product has 6 FLOPs, where each level of a transform has 5.
+  const double levels = problem.convolves ? 2 * std::log2(points) + 1.2 : std::log2(points);
+  return per_point * points * levels * static_cast<double>(problem.batch);
 }
 
 int64_t LargestBatch(const Problem& problem, const std::function<bool(const Problem&)>& fits) {

@@ -36,6 +36,9 @@ struct Problem {
   bool in_place = false;
   Layout input;
   Layout output;
+  // The forward transform of that type, a product with one filter, and the inverse. The output is
+  // then like the input.
+  bool convolves = false;
 
   bool operator==(const Problem&) const = default;
   const Layout& layout(Side side) const { return side == Side::kInput ? input : output; }
@@ -79,10 +82,13 @@ int64_t DataBytes(const Problem& problem);
 // Bytes of the distinct elements of a side.
 int64_t UsedBytes(const Problem& problem, Side side);
 
-// One read of the input and one write of the output: one pass.
+// Of the spectrum of a convolution's filter, and otherwise 0.
+int64_t FilterBytes(const Problem& problem);
+
+// One read of the input and of any filter, and one write of the output: one pass.
 int64_t MinimumBytes(const Problem& problem);
 
-// 5 N log2 N a transform, or half of that for real data.
+// 5 N log2 N a transform, or half of that for real data. A convolution has two, and a product.
 double NominalFlops(const Problem& problem);
 
 // The largest batch up to the problem's own for which `fits` holds, or 0. `fits` must hold for

@@ -37,7 +37,8 @@ absl::StatusOr<Problem> Refit(const Problem& old, const Problem& changed) {
                    .shape = changed.shape,
                    .batch = changed.batch,
                    .inverse = changed.inverse && changed.type == TransformType::kC2C,
-                   .in_place = changed.in_place};
+                   .in_place = changed.in_place,
+                   .convolves = changed.convolves};
   ASSIGN_OR_RETURN(spec.input, RefitLayout(old, changed, Side::kInput));
   ASSIGN_OR_RETURN(spec.output, RefitLayout(old, changed, Side::kOutput));
   return MakeProblem(spec);
@@ -103,6 +104,20 @@ absl::StatusOr<Problem> Packed(const Problem& problem) {
   ProblemSpec spec = SpecOf(problem);
   spec.input = spec.output = {};
   return MakeProblem(spec);
+}
+
+Problem ForwardOf(const Problem& convolution) {
+  ProblemSpec spec = SpecOf(convolution);
+  spec.convolves = false;
+  return *MakeProblem(spec);
+}
+
+Problem InverseOf(const Problem& convolution) {
+  ProblemSpec spec = SpecOf(ForwardOf(convolution));
+  spec.inverse = true;
+  spec.in_place = spec.type == TransformType::kC2C;
+  if (!spec.in_place) spec.type = TransformType::kC2R;
+  return *MakeProblem(spec);
 }
 
 absl::StatusOr<Problem> FirstOf(const Problem& problem, int64_t count) {

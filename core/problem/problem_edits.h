@@ -23,6 +23,10 @@ absl::StatusOr<Problem> WithPrecision(const Problem& problem, Precision precisio
 absl::StatusOr<Problem> WithPlacement(const Problem& problem, bool in_place);
 absl::StatusOr<Problem> Packed(const Problem& problem);
 
+// The two transforms of a convolution. The inverse of a complex one runs in place.
+Problem ForwardOf(const Problem& convolution);
+Problem InverseOf(const Problem& convolution);
+
 // The first `count` transforms, where they lie in the whole batch.
 absl::StatusOr<Problem> FirstOf(const Problem& problem, int64_t count);
 

@@ -137,6 +137,15 @@ absl::Status CheckHalf(const Problem& problem) {
   return absl::OkStatus();
 }
 
+absl::Status CheckConvolution(const Problem& problem) {
+  if (IsBackward(problem))
+    return BadInput("a convolution is named by its forward transform, which is c2c or r2c");
+  if (IsHalf(problem.precision)) return BadInput("a convolution needs f32 or f64");
+  if (problem.in_place && problem.type == TransformType::kR2C)
+    return BadInput("a real convolution cannot run in place");
+  return IsPacked(problem) ? absl::OkStatus() : BadInput("a convolution needs contiguous data");
+}
+
 bool IsDefault(const LayoutSpec& spec) { return !spec.stride && !spec.dist && !spec.embed; }
 
 LayoutSpec LayoutSpecOf(const Problem& problem, Side side) {
@@ -166,7 +175,8 @@ absl::StatusOr<Problem> MakeProblem(const ProblemSpec& spec) {
                   .shape = spec.shape,
                   .batch = spec.batch,
                   .inverse = spec.inverse && spec.type == TransformType::kC2C,
-                  .in_place = spec.in_place};
+                  .in_place = spec.in_place,
+                  .convolves = spec.convolves};
   // In place, a c2c layout given for one side describes both.
   const bool shared = spec.in_place && spec.type == TransformType::kC2C;
   const LayoutSpec& input = shared && IsDefault(spec.input) ? spec.output : spec.input;
@@ -174,6 +184,7 @@ absl::StatusOr<Problem> MakeProblem(const ProblemSpec& spec) {
   ASSIGN_OR_RETURN(problem.input, MakeLayout(problem, Side::kInput, input));
   ASSIGN_OR_RETURN(problem.output, MakeLayout(problem, Side::kOutput, output));
 
+  if (problem.convolves) RETURN_IF_ERROR(CheckConvolution(problem));
   RETURN_IF_ERROR(CheckOverlap(problem));
   if (problem.in_place) RETURN_IF_ERROR(CheckInPlace(problem));
   if (IsHalf(problem.precision)) RETURN_IF_ERROR(CheckHalf(problem));
@@ -188,7 +199,8 @@ ProblemSpec SpecOf(const Problem& problem) {
           .inverse = problem.inverse,
           .in_place = problem.in_place,
           .input = LayoutSpecOf(problem, Side::kInput),
-          .output = LayoutSpecOf(problem, Side::kOutput)};
+          .output = LayoutSpecOf(problem, Side::kOutput),
+          .convolves = problem.convolves};
 }
 
 }  // namespace fftprof

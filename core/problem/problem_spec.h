@@ -27,6 +27,7 @@ struct ProblemSpec {
   bool in_place = false;
   LayoutSpec input;
   LayoutSpec output;
+  bool convolves = false;
 };
 
 // Fills in defaults and refuses what no backend could run: overflow, overlapping output,

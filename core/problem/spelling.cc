@@ -25,6 +25,10 @@ absl::StatusOr<absl::string_view> ApplySuffix(absl::string_view part, ProblemSpe
     (part == "inverse" ? spec.inverse : spec.in_place) = true;
     return part;
   }
+  if (part == "conv") {
+    spec.convolves = true;
+    return part;
+  }
   if (absl::ConsumePrefix(&part, "b")) {
     ASSIGN_OR_RETURN(spec.batch, ParseCount(part, "batch"));
     return absl::string_view("b");
@@ -40,7 +44,7 @@ absl::StatusOr<absl::string_view> ApplySuffix(absl::string_view part, ProblemSpe
     ASSIGN_OR_RETURN(layout.embed, ParseShape(value, "embedding"));
   } else {
     return BadInput("unknown part '", part,
-                    "'; expected bB, inverse, inplace, isS, idD, ieNxM, osS, odD or oeNxM");
+                    "'; expected bB, conv, inverse, inplace, isS, idD, ieNxM, osS, odD or oeNxM");
   }
   return key;
 }
@@ -78,7 +82,8 @@ std::string Spell(const Problem& problem) { return Spell(SpecOf(problem)); }
 std::string Spell(const ProblemSpec& spec) {
   std::string text =
       absl::StrCat(Spell(spec.type), "-", Spell(spec.precision), "-", SpellShape(spec.shape), "-b",
-                   spec.batch, spec.inverse ? "-inverse" : "", spec.in_place ? "-inplace" : "");
+                   spec.batch, spec.convolves ? "-conv" : "", spec.inverse ? "-inverse" : "",
+                   spec.in_place ? "-inplace" : "");
   AppendLayout("i", spec.input, text);
   AppendLayout("o", spec.output, text);
   return text;

@@ -8,6 +8,7 @@
 #include "core/base/stopwatch.h"
 #include "core/capture/library.h"
 #include "core/problem/spelling.h"
+#include "profiler/cpu/convolution.h"
 #include "profiler/cpu/cpu_timing.h"
 #include "profiler/cpu/plan_in_parts.h"
 
@@ -66,6 +67,27 @@ void TryInPlace(const Problem& problem, std::byte* input, std::byte* output,
   if (time_us(rival) < time_us(plan)) plan = rival;
 }
 
+// Each transform gets half of the time, and the poorer plan describes both.
+absl::StatusOr<BestPlan> BestConvolution(const Problem& problem, std::byte* input,
+                                         std::byte* output, PlanOptions options) {
+  options.time_limit_s /= 2;
+  pb::FftwPlan description;
+  double plan_us = 0;
+  bool known = true;
+  ASSIGN_OR_RETURN(
+      CpuPlan plan,
+      PlanConvolution(
+          problem, input, output, options.threads,
+          [&](const Problem& part, std::byte* from, std::byte* to) -> absl::StatusOr<CpuPlan> {
+            ASSIGN_OR_RETURN(BestPlan best, PlanWithin(part, from, to, options));
+            if (!IsEstimated(description)) description = best.description;
+            plan_us += best.plan_us;
+            known &= best.from_wisdom;
+            return std::move(best.plan);
+          }));
+  return BestPlan{std::move(plan), description, plan_us, known};
+}
+
 }  // namespace
 
 absl::StatusOr<BestPlan> PlanWithin(PlanMaker make, PlanOptions options) {
@@ -94,6 +116,7 @@ absl::StatusOr<BestPlan> PlanWithin(PlanMaker make, PlanOptions options) {
 
 absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, std::byte* input, std::byte* output,
                                     PlanOptions options) {
+  if (problem.convolves) return BestConvolution(problem, input, output, options);
   const auto make = [&](const PlanOptions& it) {
     return CpuPlan::Create(problem, input, output, it);
   };

@@ -6,6 +6,7 @@
 
 #include "core/base/status.h"
 #include "core/capture/variant.h"
+#include "profiler/cpu/convolution.h"
 #include "profiler/cpu/cpu_planning.h"
 #include "profiler/cpu/cpu_timing.h"
 #include "workloads/host/host_info.h"
@@ -96,7 +97,7 @@ class CpuRig : public Rig {
   }
 
   absl::StatusOr<CpuPlan> PlanTransform(const CallShape& shape, const PlanOptions& options) const {
-    return CpuPlan::Create(shape.planned, InputOf(shape), OutputOf(shape), options);
+    return MakeCpuPlan(shape.planned, InputOf(shape), OutputOf(shape), options);
   }
 
   absl::StatusOr<CpuPlan> PlanCopy(const Problem& from, const Problem& to, Side side,

@@ -6,6 +6,7 @@
 #include "core/base/status.h"
 #include "core/base/stopwatch.h"
 #include "core/statistics/statistics.h"
+#include "profiler/cpu/convolution.h"
 
 namespace fftprof {
 namespace {
@@ -50,7 +51,7 @@ absl::StatusOr<int> FastestThreadCount(const Problem& problem, HostData& data, i
   double best_us = std::numeric_limits<double>::infinity();
   for (int threads = first; threads >= 1; threads /= 2) {
     ASSIGN_OR_RETURN(const CpuPlan plan,
-                     CpuPlan::Create(problem, data.input(), data.output(), {.threads = threads}));
+                     MakeCpuPlan(problem, data.input(), data.output(), {.threads = threads}));
     ASSIGN_OR_RETURN(const std::vector<double> samples, TimePlan(problem, plan, data, kTrial));
     const double microseconds = Median(samples);
     // Only a long call is left early: a short one may still be fastest with no threads at all.

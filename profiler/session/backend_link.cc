@@ -48,6 +48,8 @@ absl::StatusOr<pb::Measurement> BackendLink::Measure(const Problem& problem,
   pb::Request request;
   request.mutable_measure()->set_problem(Spell(problem));
   *request.mutable_measure()->mutable_settings() = settings;
+  if (!settings.has_backend() || RunsOnGpu(settings.backend()) != RunsOnGpu(backend_))
+    request.mutable_measure()->mutable_settings()->set_backend(backend_);
   ASSIGN_OR_RETURN(const pb::Reply reply, Call(request, deadline_s));
   return reply.record().measurement();
 }

@@ -10,6 +10,7 @@
 #include "core/base/status.h"
 #include "core/capture/library.h"
 #include "core/capture/names.h"
+#include "core/capture/variant.h"
 #include "core/problem/spelling.h"
 #include "profiler/session/cpu_budget.h"
 #include "profiler/worker/launcher.h"
@@ -31,6 +32,7 @@ pb::Backend BackendOn(DeviceKind device, const pb::Settings& settings) {
 
 // The setting that a CPU cannot satisfy, if there is one.
 std::optional<std::string> GpuOnlySetting(const pb::Settings& settings) {
+  if (settings.all_gpu_libraries()) return "--backend both";
   if (settings.has_backend() && RunsOnGpu(settings.backend()))
     return absl::StrCat("--backend ", Name(settings.backend()));
   if (settings.has_device()) return absl::StrCat("--device ", settings.device());
@@ -74,6 +76,13 @@ absl::Status Session::OpenGpu(const Observer& observer) {
                         settings_.has_device() ? settings_.device() : kLocalDevice, observer);
   if (gpu.ok()) {
     gpu_ = *std::move(gpu);
+    const Library& library =
+        LibraryOf(settings_.all_gpu_libraries() ? pb::BACKEND_VKFFT : gpu_->backend());
+    if (BackendOf(library) != DefaultBackend(DeviceKind::kGpu) &&
+        library.version(gpu_->device().gpu(), {}).empty())
+      return Failed("this fftprof has no ", library.title,
+                    ", or cannot load NVRTC for it; install libvkfft-dev, or set FFTPROF_VKFFT_DIR "
+                    "in CMake, and build it again");
     return absl::OkStatus();
   }
   const absl::Status& error = gpu.status();
@@ -256,9 +265,11 @@ absl::Status Session::MeasureAlone(pb::Backend backend, const Problem& problem,
                     " has only f32 and f64", no_gpu_reason_.empty() ? "" : ", but ",
                     no_gpu_reason_);
   }
+  RETURN_IF_ERROR(CheckLibrary(backend, problem));
   RETURN_IF_ERROR(CheckMemory(problem, settings, false));
-  absl::StatusOr<pb::Measurement> measurement =
-      link(backend)->Measure(problem, settings, deadline_s);
+  pb::Settings own = settings;
+  own.set_backend(backend);
+  absl::StatusOr<pb::Measurement> measurement = link(backend)->Measure(problem, own, deadline_s);
   if (absl::IsResourceExhausted(measurement.status()))
     RETURN_IF_ERROR(CheckMemory(problem, settings, true));
   RETURN_IF_ERROR(measurement.status());
@@ -267,6 +278,14 @@ absl::Status Session::MeasureAlone(pb::Backend backend, const Problem& problem,
 
 absl::Status Session::Measure(const Problem& problem, CaptureWriter& writer) {
   RETURN_IF_ERROR(MeasureAlone(backend(), problem, settings_, std::nullopt, writer));
+  for (const Library& library : kLibraries) {
+    if (!settings_.all_gpu_libraries() || !library.on_gpu() || BackendOf(library) == backend())
+      continue;
+    const absl::Status status =
+        MeasureAlone(BackendOf(library), problem, settings_, std::nullopt, writer);
+    if (!status.ok())
+      RETURN_IF_ERROR(RecordFailure(BackendOf(library), Spell(problem), status, writer));
+  }
   return has_baseline() ? MeasureBaseline(problem, writer) : absl::OkStatus();
 }
 

@@ -39,7 +39,8 @@ Problem CpuBaselineOf(const Problem& problem) {
 }
 
 pb::MemoryFit FitOnHost(const Problem& problem, HostUse use, int64_t available_bytes) {
-  const int64_t tables = use.fftw ? FftwTableBytes(CpuBaselineOf(problem)) : 0;
+  const int64_t tables =
+      use.fftw ? FftwTableBytes(CpuBaselineOf(problem)) + FilterBytes(problem) : 0;
   const auto needed = [&](const Problem& trial) {
     return std::max(
         (use.round_trips ? SpanBytes(trial, Side::kInput) + SpanBytes(trial, Side::kOutput) : 0) +

@@ -22,6 +22,7 @@
 #include "core/base/frame.h"
 #include "core/base/status.h"
 #include "core/base/stopwatch.h"
+#include "core/capture/library.h"
 #include "core/capture/names.h"
 #include "core/problem/spelling.h"
 #include "profiler/worker/watchdog.h"
@@ -62,7 +63,10 @@ fs::path WorkerPath(pb::Backend backend) {
     directory = fs::read_symlink("/proc/self/exe", error).parent_path().parent_path() / "libexec" /
                 "fftprof";
   }
-  return directory / absl::StrCat("fftprof-worker-", Name(backend));
+  // One worker runs all libraries for the GPU, so that they share its context and its counters.
+  return directory /
+         absl::StrCat("fftprof-worker-",
+                      Name(RunsOnGpu(backend) ? DefaultBackend(DeviceKind::kGpu) : backend));
 }
 
 absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(const fs::path& program) {

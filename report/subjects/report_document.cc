@@ -153,6 +153,9 @@ Document MakeDocument(const Analysis& analysis) {
   for (const Advice& advice : analysis.advice())
     AddAdvice(advice, analysis.advice().size() > 1, document);
   const std::vector<DeviceResults>& devices = analysis.devices();
+  Section libraries{"Libraries"};
+  libraries.Add(LibrariesTable(devices));
+  document.Add(std::move(libraries));
   const size_t count = analysis.problem_count();
   if (count == 1) {
     AddOneProblem(devices.front(), !analysis.advice().empty(), document);

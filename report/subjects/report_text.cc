@@ -54,7 +54,7 @@ void WriteAdvice(const Advice& advice, TerminalWriter& out) {
       absl::StrCat("Advice for ", SubjectLabel(advice), ", on ", advice.measured->device()));
   for (const Fact& fact : BaselineFacts(advice)) out.Labelled(fact.label, fact.text, kLabelWidth);
   WriteTable(RecommendedTable(advice), out);
-  for (const Listing& listing : RecipesOf(advice)) WriteListing(listing, out);
+  for (const Listing& listing : RecipesOf(advice, /*only_own=*/true)) WriteListing(listing, out);
   WriteTable(RejectedTable(advice), out);
   WriteConclusions(ConclusionsOf(advice), out);
 }
@@ -117,6 +117,7 @@ std::string RenderText(const Analysis& analysis, TerminalStyle style, bool detai
     out.Gap();
     alone ? WriteProblem(first, out) : WriteSweep(device, out);
   }
+  WriteTable(LibrariesTable(analysis.devices()), out);
   for (const TraceResult* trace : analysis.shown_traces()) WriteTrace(*trace, details, out);
   if (const auto notice = NoGpuNotice(analysis.captures());
       notice && out.text().empty() && !analysis.advice().empty())

@@ -104,7 +104,7 @@ TEST(AdviceFormats, AnEstimatedPlanThatLosesNarrowlyIsUndecided) {
 
 TEST(AdviceFormats, CodeFollowsTheLayout) {
   EXPECT_THAT(AdviceText(Fixture("advice-channels")),
-              AllOf(HasSubstr("torch.fft.rfft2(x.real, dim=(0, 1))"),
+              AllOf(HasSubstr("torch.fft.rfft2(x, dim=(0, 1))"),
                     HasSubstr("torch.fft.fft2(x.movedim(-1, 0).contiguous())")));
 }
 
@@ -116,7 +116,7 @@ TEST(AdviceFormats, JsonHasTheFiguresAndTheCode) {
   EXPECT_EQ(best.at("extra_bytes"), 1024 * 1024 * 16 * 8);
   EXPECT_THAT(best.at("speedup").get<double>(), DoubleNear(5.92, 0.01));
   EXPECT_LT(best.at("speedup_low"), best.at("speedup"));
-  EXPECT_EQ(best.at("how_to").size(), 3);
+  EXPECT_EQ(best.at("how_to").size(), 4);
   EXPECT_EQ(FirstAdvice("advice-replans").at("memory").at("largest_batch"), 707);
 }
 

@@ -1,6 +1,9 @@
 // The C code of advice must compile. benchmarks/run_recipes.py runs the Python code on a GPU.
 #include "report/subjects/advice/recipes.h"
 
+#include <filesystem>
+#include <set>
+
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <gtest/gtest.h>
@@ -19,21 +22,21 @@ namespace fftprof {
 namespace {
 
 // What the code takes as given.
-std::string Parameters(const Problem& problem, bool cufft) {
+std::string Parameters(const Problem& problem, const std::string& library) {
+  const bool cufft = library != "FFTW";
   const bool f64 = problem.precision == Precision::kF64;
+  const std::string complex = cufft ? (f64 ? "cufftDoubleComplex" : "cufftComplex")
+                                    : absl::StrCat(FftwPrefix(problem), "complex");
+  std::string plan = cufft ? "cufftHandle" : absl::StrCat(FftwPrefix(problem), "plan");
+  if (library == "VkFFT") plan = "VkFFTApplication";
   const auto type = [&](Side side) -> std::string {
-    if (IsReal(problem, side)) return f64 ? "double" : "float";
-    if (cufft) return f64 ? "cufftDoubleComplex" : "cufftComplex";
-    return f64 ? "fftw_complex" : "fftwf_complex";
+    return IsReal(problem, side) ? (f64 ? "double" : "float") : complex;
   };
   const std::string in = type(Side::kInput);
   const std::string out = type(Side::kOutput);
   return absl::StrCat(in, " *x, ", in, " *dx, ", in, " *packed_x, ", out, " *y, ", out, " *dy, ",
-                      out, " *packed_y, ",
-                      cufft ? "cufftHandle"
-                      : f64 ? "fftw_plan"
-                            : "fftwf_plan",
-                      " plan");
+                      out, " *packed_y, ", in, " *h, ", out, " *kept, ", complex, " *spectrum, ",
+                      plan, " plan, ", plan, " inverse");
 }
 
 // A function for each kind of change that applies to each of some problems.
@@ -41,9 +44,9 @@ std::string AllRecipes(const std::string& fixture, const std::string& library) {
   const auto analysis = Analyze(Fixture(fixture));
   const ProblemResult& measured = analysis->results()[0];
   std::string source;
-  for (const char* spelling :
-       {"c2c-f32-64-b9-inverse", "c2c-f64-8x8x8-b4-inplace", "r2c-f32-16x32-b4",
-        "c2r-f64-64-b4-is4-id1", "c2r-f32-64-b8-inplace", "r2c-f32-2^32-b4"}) {
+  for (const char* spelling : {"c2c-f32-64-b9-inverse", "c2c-f64-8x8x8-b4-inplace",
+                               "r2c-f32-16x32-b4", "c2r-f64-64-b4-is4-id1", "c2r-f32-64-b8-inplace",
+                               "r2c-f32-2^32-b4", "r2c-f32-16x32-b4-conv", "c2c-f64-64-b4-conv"}) {
     Study study{SubjectOf(P(spelling), pb::SCENARIO_ROUND_TRIP)};
     study.subject.mutable_baseline()->set_backend(measured.measurement->backend());
     if (!measured.on_gpu()) study.subject.mutable_baseline()->clear_source();
@@ -55,17 +58,22 @@ std::string AllRecipes(const std::string& fixture, const std::string& library) {
       change.mutable_shape()->Add(advice.problem.shape.begin(), advice.problem.shape.end());
       change.set_precision(measured.on_gpu() ? "bf16" : "f32");
       *record.mutable_candidate() = Apply({change}, advice.baseline()).value_or(advice.baseline());
-      if (RemedyOf(change.kind()).write == nullptr) continue;
+      const std::set for_cpu = {pb::Change::KIND_THREADS, pb::Change::KIND_MEASURE_PLAN};
+      const std::set for_gpu = {pb::Change::KIND_GRAPH, pb::Change::KIND_PINNED,
+                                pb::Change::KIND_OVERLAP, pb::Change::KIND_STAY_ON_CPU};
+      if (RemedyOf(change.kind()).write == nullptr ||
+          (measured.on_gpu() ? for_cpu : for_gpu).contains(change.kind()) ||
+          (!measured.on_gpu() && kind >= pb::Change::KIND_VKFFT))
+        continue;
       const Trial trial{{&record, ProblemOf(record.candidate()), &advice.baseline(), &measured}};
       const Listing::Code code = CodeOf(trial).at(0);
       if (code.library != library) continue;
-      absl::StrAppend(&source, "void f", source.size(), "(",
-                      Parameters(trial.problem, library == "cuFFT"), ") {\n",
-                      absl::StrJoin(code.lines, "\n"), "\n}\n");
+      absl::StrAppend(&source, "void f", source.size(), "(", Parameters(trial.problem, library),
+                      ") {\n", absl::StrJoin(code.lines, "\n"), "\n}\n");
     }
   }
-  EXPECT_GT(source.size(), 10'000);
-  return source;
+  EXPECT_GT(source.size(), 2000);
+  return "void multiply(void*, void*);\n" + source;
 }
 
 void ExpectToCompile(const std::string& source, const std::string& flags) {
@@ -93,8 +101,17 @@ TEST(Recipes, ThoseForCufftCompile) {
   ExpectToCompile(
       "#include <cuda_runtime.h>\n#include <cufftXt.h>\n"
       "cudaStream_t up, run, down; cudaEvent_t done; cudaGraph_t graph; cudaGraphExec_t replay;\n"
-      "size_t chunks, x_bytes, y_bytes;\n" +
+      "size_t step, chunks, x_bytes, y_bytes;\n" +
           AllRecipes("h100-large", "cuFFT"),
+      FFTPROF_RECIPE_FLAGS);
+}
+
+TEST(Recipes, ThoseForVkfftCompile) {
+  if (!FFTPROF_HAVE_CUDA || !std::filesystem::exists("/usr/include/vkFFT.h"))
+    GTEST_SKIP() << "needs VkFFT and a CUDA toolkit";
+  ExpectToCompile(
+      "#define VKFFT_BACKEND 1\n#include <cufft.h>\n#include <vkFFT.h>\nCUdevice device;\n" +
+          AllRecipes("h100-large", "VkFFT"),
       FFTPROF_RECIPE_FLAGS);
 }
 

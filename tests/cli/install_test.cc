@@ -109,7 +109,7 @@ TEST_F(Installed, TheManualHasEveryFlagAndNoWarning) {
 TEST_F(Installed, BashCompletesCommandsFlagsAndValues) {
   EXPECT_EQ(Completed("fftprof sw"), "sweep");
   EXPECT_EQ(Completed("fftprof sweep --sh"), "--shard");
-  EXPECT_EQ(Completed("fftprof run --backend ''"), "auto cufft fftw mkl");
+  EXPECT_EQ(Completed("fftprof run --backend ''"), "auto cufft fftw mkl vkfft both");
   EXPECT_EQ(Completed("fftprof predict x --gpu h200-"), "h200-nvl");
   EXPECT_EQ(Completed("fftprof run --format = ht"), "html");
   EXPECT_EQ(Completed("fftprof sweep --type c2c,r"), "c2c,r2c");

@@ -42,6 +42,22 @@ TEST_F(RunTest, FlagsOverrideTheProblemAndCsvIsAloneOnStandardOutput) {
   EXPECT_THAT(run.err, HasSubstr("Capture: out"));
 }
 
+// Each measurement checks its output against a direct convolution.
+TEST_F(RunTest, AConvolutionIsAProblemOfEachCommand) {
+  const Outcome sweep =
+      Do("fftprof sweep --size 60,8x15 --type c2c,r2c --batch 3 --convolve --scenario resident "
+         "--cpu-plan-seconds 0 --format csv");
+  EXPECT_THAT(Column(ParseCsv(sweep.out), "problem"),
+              testing::UnorderedElementsAre("c2c-f32-60-b3-conv", "c2c-f32-8x15-b3-conv",
+                                            "r2c-f32-60-b3-conv", "r2c-f32-8x15-b3-conv"))
+      << sweep.err;
+  EXPECT_THAT(Do("fftprof run c2c-f64-32-conv-inplace").out,
+              StartsWith("c2c-f64-32-b1-conv-inplace"));
+  EXPECT_THAT(Column(ParseCsv(Do("fftprof advise c2c-f32-61-b4-conv --budget 3 --format csv").out),
+                     "problem"),
+              testing::Each(HasSubstr("-conv")));
+}
+
 TEST_F(RunTest, WisdomIsKeptBetweenRuns) {
   const std::string command = "fftprof run --size 64 --cpu-plan-seconds 60 --format json";
   EXPECT_THAT(Do(command).out, HasSubstr(R"("plan_cache": "cold")"));

@@ -1,6 +1,7 @@
 // Sweeps, mostly on tests/support/fake_gpu_worker.cc, whose batches from 901 misbehave.
 #include <csignal>
 #include <filesystem>
+#include <set>
 
 #include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
@@ -45,6 +46,20 @@ class SweepTest : public testing::Test {
 
   Scratch scratch_;
 };
+
+TEST_F(SweepTest, SetsVkfftBesideCufftOrSaysThatThereIsNone) {
+  const std::string both = "fftprof sweep --size 64,127 --no-cpu --backend both -o s";
+  EXPECT_THAT(Do("FAKE_GPU_VKFFT=1.2.26 " + both).out, HasSubstr("VkFFT against cuFFT"));
+  std::set<std::string> measured;
+  for (const CsvRow& row : ParseCsv(Do("fftprof report s --format csv").out))
+    measured.insert(row.at("backend") + " " + row.at("problem"));
+  EXPECT_THAT(measured, testing::ElementsAre("cufft c2c-f32-127-b1", "cufft c2c-f32-64-b1",
+                                             "vkfft c2c-f32-127-b1", "vkfft c2c-f32-64-b1"));
+  EXPECT_EQ(Do("fftprof compare s s --fail-on-regression 5").status, 0);
+  const Outcome without = Do(both);
+  EXPECT_EQ(without.status, 1);
+  EXPECT_THAT(without.err, HasSubstr("VkFFT"));
+}
 
 TEST_F(SweepTest, ReadsAListOnTheCpu) {
   scratch_.Write("list", "\xEF\xBB\xBF# shapes\r\n16\r\n\r\n4X4\r\n");

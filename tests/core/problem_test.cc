@@ -61,6 +61,7 @@ TEST(Spelling, HasOneFormForEachProblem) {
         {"c2c-f32-64-b4-is1-id64-ie64", "c2c-f32-64-b4"},
         {"c2c-f32-64-b1-id100", "c2c-f32-64-b1"},
         {"c2c-f32-64-b4-inplace-is2", "c2c-f32-64-b4-inplace-is2-os2"},
+        {"c2c-f32-64-inplace-conv", "c2c-f32-64-b1-conv-inplace"},
         {"c2r-f32-64-b2-inverse", "c2r-f32-64-b2"}}) {
     EXPECT_EQ(Spell(P(typed)), canonical);
   }
@@ -77,6 +78,10 @@ TEST(Spelling, ImpossibleProblemsAreRefusedWithTheCause) {
                                     {"c2c-f16-1000", "use 1024"},
                                     {"r2c-bf16-64-is2", "no stride"},
                                     {"r2c-f32-8-inverse", "c2r"},
+                                    {"c2r-f32-8-conv", "forward transform"},
+                                    {"c2c-f16-8-conv", "f32 or f64"},
+                                    {"r2c-f32-8-conv-inplace", "in place"},
+                                    {"c2c-f32-8-conv-is2", "contiguous"},
                                     {"c2c-f32-64-b2-od32", "overlap"},
                                     {"c2c-f32-8x8-ie8x4", "cannot hold"},
                                     {"c2c-f32-8-inplace-is2-os3", "same layout"}}) {

@@ -19,7 +19,7 @@ class GpuAdviceTest : public GpuFixture {
     settings_.set_advice_budget_s(60);
     settings_.add_scenarios(pb::SCENARIO_RESIDENT);
     const auto writer = Must(CaptureWriter::CreateFresh(scratch_ / "advice"));
-    Must(RunExperiments({SubjectOf(P(problem), scenario)}, std::nullopt, settings_, {}, {},
+    Must(RunExperiments({.subjects = {SubjectOf(P(problem), scenario)}}, settings_, {}, {},
                         *writer));
     analysis_ = std::make_unique<Analysis>(std::vector{writer->capture()});
     for (const Trial& trial : analysis_->advice().at(0).trials)
@@ -35,6 +35,35 @@ class GpuAdviceTest : public GpuFixture {
 TEST_F(GpuAdviceTest, EveryWayToRunABatchGivesTheRightOutput) {
   BackendLink link = Must(BackendLink::Open(pb::BACKEND_CUFFT, 0, {}));
   EXPECT_GT(RunEveryVariant(link), 400);
+}
+
+// A stand-in lasts at least its time, so a shorter step means that the host did not wait for it.
+TEST_F(GpuAdviceTest, AReplicaIsTimedUntilItsWorkIsDone) {
+  using Piece = pb::Replica::Piece;
+  BackendLink link = Must(BackendLink::Open(pb::BACKEND_CUFFT, 0, {}));
+  for (const std::string way : {"plain", "overlapped", "graph"}) {
+    pb::Request request;
+    pb::Variant& variant = *request.mutable_stage()->mutable_variant();
+    variant.set_problem("r2c-f32-1000-b8");
+    variant.set_backend(pb::BACKEND_CUFFT);
+    variant.set_overlapped(way == "overlapped");
+    variant.set_graph(way == "graph");
+    pb::Replica& replica = *variant.mutable_replica();
+    replica.set_steps(1);
+    replica.set_repeats(3);
+    for (const Piece::Kind kind : {Piece::KIND_COPY_TO_DEVICE, Piece::KIND_TRANSFORM,
+                                   Piece::KIND_STAND_IN, Piece::KIND_COPY_TO_HOST}) {
+      Piece& piece = *replica.add_pieces();
+      piece.set_kind(kind);
+      piece.set_bytes(1 << 20);
+      piece.set_gpu_us(2000);
+    }
+    replica.mutable_pieces(1)->set_problem(variant.problem());
+    replica.mutable_pieces(1)->set_backend(variant.backend());
+    Must(link.Call(request));
+    request.mutable_turn()->set_slot(0);
+    EXPECT_GT(Must(link.Call(request)).turn_us(), 1950) << way;
+  }
 }
 
 TEST_F(GpuAdviceTest, ALoopOfSmallTransformsIsToldToBatch) {

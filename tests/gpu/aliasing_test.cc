@@ -5,7 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "core/base/files.h"
-#include "profiler/cufft/headroom_pass.h"
+#include "profiler/cuda/headroom_pass.h"
 #include "profiler/gpu/alias_plan.h"
 #include "tests/support/checks.h"
 #include "workloads/cuda/device.h"
@@ -27,7 +27,8 @@ TEST(GpuTest, AliasingKeepsTheDataOutOfDramWithThisL2AndWithASmallOne) {
     GTEST_SKIP() << "needs a GPU: " << opened.message();
   const pb::Gpu gpu = Must(DescribeDevice(0));
   const Problem problem = P("c2c-f32-1048576-b64");
-  CufftWorkload workload = Must(CufftWorkload::Allocate(problem, Must(CufftPlan::Create(problem))));
+  GpuWorkload workload =
+      Must(GpuWorkload::Allocate(problem, Must(GpuPlan::Create(pb::BACKEND_CUFFT, problem))));
   Must(workload.Reset());
   CounterPass counters;
   const std::optional<double> ordinary =

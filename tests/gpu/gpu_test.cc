@@ -28,9 +28,12 @@ pb::Settings GpuSettings(const std::vector<pb::Scenario>& scenarios, pb::Counter
 
 class GpuTest : public GpuFixture {
  protected:
-  void Open(const std::vector<pb::Scenario>& scenarios, pb::CounterMode counters) {
+  void Open(const std::vector<pb::Scenario>& scenarios, pb::CounterMode counters,
+            pb::Backend backend = pb::BACKEND_CUFFT) {
     session_.reset();
-    session_ = Must(Session::Open(GpuSettings(scenarios, counters), {}));
+    pb::Settings settings = GpuSettings(scenarios, counters);
+    settings.set_backend(backend);
+    session_ = Must(Session::Open(settings, {}));
     writer_ = Must(CaptureWriter::CreateFresh(scratch_ / "capture"));
     for (pb::Record& record : session_->Header({})) Must(writer_->Append(std::move(record)));
   }
@@ -105,6 +108,37 @@ TEST_F(GpuTest, OddSizesAndLayoutsAreCorrectFromTheHostToo) {
                               "c2c-f16-256-b4-is2-os2"}) {
     EXPECT_EQ(TryMeasure(problem), absl::OkStatus()) << problem;
   }
+}
+
+TEST_F(GpuTest, ConvolutionsAreCorrectAndCountTheirWholeChain) {
+  Open(kAllScenarios, pb::COUNTERS_OFF);
+  for (const char* problem : {"c2c-f32-1000-b3-conv", "c2c-f64-15x32-b2-conv-inplace",
+                              "r2c-f32-8x12x21-b2-conv", "r2c-f64-256-b5-conv"})
+    EXPECT_EQ(TryMeasure(problem), absl::OkStatus()) << problem;
+  Open({pb::SCENARIO_RESIDENT, pb::SCENARIO_LOOP}, pb::COUNTERS_OFF);
+  EXPECT_EQ(TryMeasure("r2c-f32-256-b8-conv"), absl::OkStatus());
+  for (const pb::CounterMode counters : {pb::COUNTERS_AUTO, pb::COUNTERS_OFF}) {
+    Open(kResident, counters);
+    const ProblemResult& chain = Measure(Streaming("c2c-f32-1024") + "-conv");
+    EXPECT_NEAR(chain.traffic.passes.value(), 3, 0.1);
+    EXPECT_EQ(chain.resident_verdict.bound, Bound::kMemoryBandwidth);
+  }
+}
+
+TEST_F(GpuTest, VkfftIsCorrectAndGetsTheSameVerdicts) {
+  Open(kResident, pb::COUNTERS_OFF);
+  if (!writer_->capture().gpu->has_vkfft_version()) GTEST_SKIP() << "needs VkFFT";
+  Open(kAllScenarios, pb::COUNTERS_OFF, pb::BACKEND_VKFFT);
+  for (const char* problem :
+       {"c2c-f32-127-b5", "c2c-f64-30x50-b3-inverse-inplace", "r2c-f32-16x32-b2",
+        "c2r-f32-8x12x20-b2", "r2c-f64-100-b4-inplace", "r2c-f32-256-b4-conv"})
+    EXPECT_EQ(TryMeasure(problem), absl::OkStatus()) << problem;
+  EXPECT_THAT(Message(TryMeasure("c2c-f32-64-b8-is8-id1")), HasSubstr("contiguous"));
+  Open(kResident, pb::COUNTERS_AUTO, pb::BACKEND_VKFFT);
+  const ProblemResult& large = Measure(Streaming("c2c-f32-512"));
+  EXPECT_EQ(large.measurement->backend(), pb::BACKEND_VKFFT);
+  EXPECT_NEAR(large.traffic.passes.value(), 1, 0.03);
+  EXPECT_EQ(large.resident_verdict.bound, Bound::kMemoryBandwidth);
 }
 
 TEST_F(GpuTest, MoreThanTwoBillionElementsAreCorrect) {

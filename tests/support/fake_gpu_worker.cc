@@ -6,6 +6,8 @@
 #include <csignal>
 #include <fstream>
 #include <iostream>
+#include <map>
+#include <ranges>
 
 #include "core/base/files.h"
 #include "core/base/status.h"
@@ -51,9 +53,8 @@ class FakeRig : public Rig {
       RETURN_IF_ERROR(ReplaceFile("hung", ""));
       pause();
     }
-    const double slowness =
-        (IsPowerOfTwo(Points(problem_)) ? 1 : 4) * (variant_.has_source() ? 9 : 1);
-    return 1 + slowness * static_cast<double>(MinimumBytes(problem_)) / 1e3;
+    if (variant_.has_replica()) return StepMicroseconds();
+    return 1 + (variant_.has_source() ? 9 : 1) * Microseconds(problem_, variant_.backend());
   }
 
   absl::StatusOr<double> Check() override {
@@ -62,6 +63,26 @@ class FakeRig : public Rig {
   }
 
  private:
+  static double Microseconds(const Problem& problem, pb::Backend backend) {
+    const double usual = IsPowerOfTwo(Points(problem)) ? 1 : 4;
+    return (backend == pb::BACKEND_VKFFT ? 2 : usual) * static_cast<double>(MinimumBytes(problem)) /
+           1e3;
+  }
+
+  // The host, the kernels and any overlapped copies work side by side.
+  double StepMicroseconds() const {
+    constexpr double kFasterThanAlone = 1500;
+    std::map<int, double> lanes_us;
+    for (const pb::Replica::Piece& piece : variant_.replica().pieces()) {
+      lanes_us[-1] += piece.gap_us() + piece.call_us();
+      lanes_us[variant_.overlapped() && IsCopy(piece) ? piece.kind() : 0] +=
+          piece.has_problem()
+              ? Microseconds(*ParseProblem(piece.problem()), piece.backend()) / kFasterThanAlone
+              : piece.gpu_us();
+    }
+    return std::ranges::max(lanes_us | std::views::values) / variant_.replica().steps();
+  }
+
   pb::Variant variant_;
   Problem problem_;
 };
@@ -72,6 +93,8 @@ class FakeProfiler : public Profiler {
     ASSIGN_OR_RETURN(capture_, ReadCapture(Variable("FAKE_GPU_CAPTURE")));
     pb::Record record;
     *record.mutable_gpu() = *capture_.gpu;
+    if (const std::string version = Variable("FAKE_GPU_VKFFT"); !version.empty())
+      record.mutable_gpu()->set_vkfft_version(version);
     if (const std::string count = Variable("FAKE_GPU_COUNT"); !count.empty()) {
       record.mutable_gpu()->set_index(ChooseDevice(device, std::stoi(count)));
       record.mutable_gpu()->set_uuid(absl::StrCat("GPU-", record.gpu().index()));
@@ -81,7 +104,7 @@ class FakeProfiler : public Profiler {
 
   absl::StatusOr<pb::Roofs> Calibrate(int /*threads*/) override { return capture_.roofs.front(); }
 
-  absl::StatusOr<pb::Measurement> Measure(const Problem& problem, const pb::Settings& /*settings*/,
+  absl::StatusOr<pb::Measurement> Measure(const Problem& problem, const pb::Settings& settings,
                                           StepReporter report) override {
     report("pretending");
     if (problem.batch == kCrashes) {
@@ -98,6 +121,7 @@ class FakeProfiler : public Profiler {
     if (problem.batch > kLargestFitting) return absl::ResourceExhaustedError("out of GPU memory");
     pb::Measurement measurement = capture_.measurements.front();
     measurement.set_problem(Spell(problem));
+    if (settings.has_backend()) measurement.set_backend(settings.backend());
     if (const std::string slowdown = Variable("FAKE_GPU_SLOWDOWN"); !slowdown.empty()) {
       for (double& sample : *measurement.mutable_timings(0)->mutable_wall_us())
         sample *= std::stod(slowdown);

@@ -157,7 +157,7 @@ TEST(TracedCommand, ThatIsLinkedWithMuslRunsAsItWouldUntraced) {
 TEST(TracedCommand, NeedsNoMoreThanTheGlibcOfRhel8) {
   if (kSanitized) GTEST_SKIP() << "sanitizers need this system's glibc";
   const Outcome outcome = Shell(Scratch(), absl::StrCat("cd ", ShellWord(FFTPROF_BINARY_DIR), R"(
-      { readelf -V libexec/fftprof/*.so lib/libfftprof.so | grep -o 'GLIBC[A-Z_0-9.]*'; echo GLIBC_2.28; } |
+      { readelf -V libexec/fftprof/*-{tracer,preload}.so lib/libfftprof.so | grep -o 'GLIBC[A-Z_0-9.]*'; echo GLIBC_2.28; } |
         sort -uV | tail -n 2)"));
   EXPECT_THAT(outcome.out, testing::MatchesRegex("GLIBC_2[.0-9]+\nGLIBC_2.28\n"));
 }

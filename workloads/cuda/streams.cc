@@ -5,11 +5,12 @@
 
 namespace fftprof {
 
-absl::StatusOr<Stream> Stream::Create() {
+absl::StatusOr<Stream> Stream::Create(bool blocking) {
   Stream owner;
   cudaStream_t stream = nullptr;
-  RETURN_IF_ERROR(CudaStatus(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
-                             "cudaStreamCreateWithFlags"));
+  RETURN_IF_ERROR(CudaStatus(
+      cudaStreamCreateWithFlags(&stream, blocking ? cudaStreamDefault : cudaStreamNonBlocking),
+      "cudaStreamCreateWithFlags"));
   owner.stream_.reset(stream);
   cudaEvent_t mark = nullptr;
   RETURN_IF_ERROR(CudaStatus(cudaEventCreateWithFlags(&mark, cudaEventDisableTiming),

@@ -9,10 +9,10 @@
 
 namespace fftprof {
 
-// Work on the default stream is not ordered against it.
+// Work on the default stream is ordered against it only if it is blocking.
 class Stream {
  public:
-  static absl::StatusOr<Stream> Create();
+  static absl::StatusOr<Stream> Create(bool blocking = false);
 
   // Later work on this stream waits for what `other` holds now.
   absl::Status Follow(const Stream& other) const;

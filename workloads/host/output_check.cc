@@ -75,7 +75,8 @@ Signal MakeSignal(const Problem& problem) {
           .amplitude = Amplitude(problem),
           .sign = problem.inverse || half_spectrum ? 1 : -1,
           .real = IsReal(problem, Side::kInput),
-          .half_spectrum = half_spectrum};
+          .half_spectrum = half_spectrum,
+          .convolves = problem.convolves};
 }
 
 std::vector<Bin> ChooseBins(const Problem& problem) {
@@ -104,7 +105,9 @@ absl::StatusOr<double> CheckOutput(const Problem& problem, const std::vector<Com
     const double im = Decode(problem.precision, element.data() + RealBytes(problem.precision));
     squares += std::pow(re - expected[i].re, 2) + std::pow(im - expected[i].im, 2);
   }
-  const double typical = Amplitude(problem) * std::sqrt(static_cast<double>(Points(problem)) / 2);
+  const double typical =
+      Amplitude(problem) *
+      std::sqrt((problem.convolves ? 1 : static_cast<double>(Points(problem))) / 2);
   const double error = std::sqrt(squares / kBins) / typical;
   if (error <= Tolerance(problem.precision)) return error;
   return Failed(absl::StrFormat(

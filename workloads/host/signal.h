@@ -54,6 +54,7 @@ struct Signal {
   int sign;  // Of the exponent.
   bool real;
   bool half_spectrum;
+  bool convolves;
 };
 
 // Elements that one twiddle recurrence covers. Short runs keep its rounding near 1e-15.
@@ -131,16 +132,39 @@ FFTPROF_ANYWHERE void Accumulate(const Complex& term, Complex& sum) {
   sum.im += term.im;
 }
 
+// A convolution adds this much of the element that lies one before on every axis.
+constexpr double kEcho = 0.5;
+
+// The spectrum of that filter, with the scale of the inverse. Real data has only half of each row.
+FFTPROF_ANYWHERE Complex FilterAt(const Signal& signal, int64_t index) {
+  const Axes& n = signal.logical;
+  const int64_t row = signal.real ? n.z / 2 + 1 : n.z;
+  const Complex echo = Twiddle(-Turns(1, index / row / n.y, n.x) -
+                               Turns(1, index / row % n.y, n.y) - Turns(1, index % row, n.z));
+  const auto points = static_cast<double>(n.x * n.y * n.z);
+  return {(1 + kEcho * echo.re) / points, kEcho * echo.im / points};
+}
+
+FFTPROF_ANYWHERE Complex ConvolvedAt(const Signal& signal, const Bin& bin) {
+  const Axes& n = signal.logical;
+  const Complex own = InputAt(signal, bin);
+  const Complex before = InputAt(signal, {bin.batch,
+                                          {(bin.at.x + n.x - 1) % n.x, (bin.at.y + n.y - 1) % n.y,
+                                           (bin.at.z + n.z - 1) % n.z}});
+  return {own.re + kEcho * before.re, own.im + kEcho * before.im};
+}
+
 FFTPROF_ANYWHERE int64_t RunsPerRow(const Signal& signal) {
   return (signal.stored.z + kRunLength - 1) / kRunLength;
 }
 
 FFTPROF_ANYWHERE int64_t RunCount(const Signal& signal) {
-  return signal.stored.x * signal.stored.y * RunsPerRow(signal);
+  return signal.convolves ? 1 : signal.stored.x * signal.stored.y * RunsPerRow(signal);
 }
 
 // One run's term of the DFT sum for `bin`. The runs below RunCount add up to the bin.
 FFTPROF_ANYWHERE Complex PartialBin(const Signal& signal, const Bin& bin, int64_t run) {
+  if (signal.convolves) return ConvolvedAt(signal, bin);
   const Axes& n = signal.logical;
   const int64_t row = run / RunsPerRow(signal);
   Bin source{bin.batch, {row / n.y, row % n.y, run % RunsPerRow(signal) * kRunLength}};

@@ -54,14 +54,20 @@ const Fields<Trial> kTrialFields{
      FIELD("largest_f16_amplitude", it.largest_amplitude,
            "The largest tone whose spectrum fits f16."),
      FIELD("remark", RemarkOn(it), "A caveat, or why it is not recommended.", {67}),
-     FIELD_IF("how_to", it.rank > 0 && !it.is_combination(), HowTo(it),
-              "Code, under the name of each library.")}};
+     FIELD_IF("question", it.rank > 0 && !QuestionAbout(it).empty(), QuestionAbout(it),
+              "What to answer or check before making the change."),
+     FIELD_IF("lines", !WhereToChange(it).empty(), WhereToChange(it),
+              "Where the program has to change, as `file:line`, joined by commas."),
+     FIELD_IF("how_to", it.rank > 0, HowTo(it), "Code, under the name of each library.")}};
 
 const Fields<Trial> kTimedTrialFields{
     "`report`: `advice[].experiments[]` that were run",
-    {FIELD("speedup", it.speedup->value, "For each transform.", {58, "%.4f"}),
+    {FIELD("speedup", it.speedup->value, "For each transform, or of a step's replica.",
+           {58, "%.4f"}),
      FIELD("speedup_low", it.speedup->low, "The low end of its 95% interval.", {59, "%.4f"}),
      FIELD("speedup_high", it.speedup->high, "The high end.", {60, "%.4f"}),
+     FIELD("loop_speedup", it.loop_speedup, "Of the traced loop, if the subject is its step.",
+           {77, "%.4f"}),
      FIELD("wall_us", it.candidate_us, "The candidate's time.", {6}),
      FIELD("baseline_us", it.baseline_us, "The baseline's time in the same rounds.", {61}),
      FIELD("rounds", it.rounds, "How many there were."),
@@ -97,6 +103,17 @@ const Fields<pb::MemoryLimit> kLimitFields{
      STORED(it, data_bytes, "Of that batch, or of one transform if none fits."),
      STORED(it, work_area_bytes, "Of the same batch.")}};
 
+const Fields<Advice> kStepFields{
+    "`report`: `advice[].step`",
+    {FIELD("steps", it.step()->steps(), "Of the traced loop."),
+     FIELD("step_us", it.step()->step_us(), "Its mean step. That of the replica is `baseline_us`."),
+     FIELD("matches", it.matches_trace(), "The two are within 15%."),
+     FIELD("transforms_us", it.step()->transforms_us(),
+           "The traced time of the transforms that the replica runs."),
+     FIELD("copies_us", it.step()->copies_us(), "The same of copies to and from the host."),
+     FIELD("stand_ins_us", it.step()->stand_ins_us(),
+           "The same of other kernels, whose time is carried over.")}};
+
 const Fields<Advice> kAdviceFields{
     "`report`: `advice[]`, which have a row each",
     {FIELD("capture", it.measured->capture->path, "The file."),
@@ -113,6 +130,10 @@ const Fields<Advice> kAdviceFields{
      FIELD_IF("bound", it.scenario, Name(it.verdict->bound), "The baseline's bound."),
      FIELD("status", it.status(),
            "`can_gain`, `at_limit` or `unsettled`, by the changes that keep the result."),
+     FIELD_IF("step_status", it.step() != nullptr, it.step_status(),
+              "Of a step: `can_gain`, `at_limit` or `unsettled`, by all changes.", {78}),
+     FIELD_IF("step", it.step() != nullptr, kStepFields(it),
+              "If the subject is the step of a traced loop."),
      FIELD("change", "none", "Always `none`.", CsvOnly(55)),
      FIELD("outcome", it.status(), "As `status`.", CsvOnly(56)),
      FIELD("description", SubjectLabel(it), "The baseline in words.", CsvOnly(66)),

@@ -28,7 +28,9 @@ std::string ShortLabel(const Trial& trial) {
 }
 
 std::string FullRemark(const Trial& trial) {
-  return When(trial.is_combination(), Describe(trial) + ". ") + RemarkOn(trial);
+  return When(trial.is_combination(), Describe(trial) + ". ") + RemarkOn(trial) +
+         When(trial.rank > 0 && trial.is_of_step() && !QuestionAbout(trial).empty(),
+              " " + QuestionAbout(trial));
 }
 
 Cell ExtraBytesCell(int64_t bytes, const char* none) {
@@ -56,7 +58,11 @@ Table RecommendedTable(const Advice& advice) {
   columns.insert(columns.begin(), {"#", 'r', [](const Trial& it) { return CountCell(it.rank); }});
   columns.insert(
       columns.end(),
-      {{"Time", 'r', [](const Trial& it) { return TimeCell(it.candidate_us); }},
+      {{"Your loop", 'r',
+        [](const Trial& it) {
+          return it.loop_speedup ? Formatted(*it.loop_speedup, FormatGain) : Cell{};
+        }},
+       {"Time", 'r', [](const Trial& it) { return TimeCell(it.candidate_us); }},
        {"Memory", 'r', [](const Trial& it) { return ExtraBytesCell(it.extra_bytes, "same"); }},
        {"Pinned", 'r', [](const Trial& it) { return ExtraBytesCell(it.extra_pinned_bytes, ""); }},
        {"Result", 'l', [](const Trial& it) { return Cell{Name(it.effect)}; }},
@@ -106,6 +112,10 @@ Section AdviceMethodSection() {
        {"Result",
         "Same: up to rounding. Conditional: the same values, if the rest of the program goes "
         "along. Differs: another transform, or less precise."},
+       {"Step",
+        "A replica runs the transforms and copies of a traced loop in their order. Stand-in "
+        "kernels and busy waits keep the traced time of the rest. The loop's speed-up leaves any "
+        "time that the replica lacks as it is."},
        {"Memory", "Buffers and work area, beyond the baseline's. Pinned is host memory."}}};
 }
 

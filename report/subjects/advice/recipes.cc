@@ -1,10 +1,14 @@
 #include "report/subjects/advice/recipes.h"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 
 #include "analysis/advice/phrases.h"
+#include "core/base/text.h"
+#include "core/capture/library.h"
 
 namespace fftprof {
 namespace {
@@ -22,30 +26,95 @@ CodeLines Fitted(const CodeLines& lines) {
   return fitted;
 }
 
-}  // namespace
+// `comment` starts one, and `plain` is the ordinary call.
+CodeLines LinesOf(const Snippet& snippet, const std::string& comment, const CodeLines& plain) {
+  CodeLines lines = snippet.once;
+  if (!std::ranges::all_of(lines, [&](const std::string& it) { return it.starts_with(comment); }))
+    lines.push_back(comment + " In each step:");
+  Add(lines, snippet.call.empty() ? plain : snippet.call);
+  Add(lines, snippet.then);
+  return Fitted(lines);
+}
 
-std::vector<Listing::Code> CodeOf(const Trial& trial) {
-  Recipe recipe(trial);
-  trial.remedy().write(trial, recipe);
-  recipe.fftw.insert(recipe.fftw.begin(), recipe.fftw_setup.begin(), recipe.fftw_setup.end());
-  std::vector<Listing::Code> codes = {RunsOnGpu(trial.record->candidate().backend())
-                                          ? Listing::Code{"cuFFT", "cpp", Fitted(recipe.cufft)}
-                                          : Listing::Code{"FFTW", "c", Fitted(recipe.fftw)}};
-  if (trial.measured->on_gpu()) {
-    codes.push_back({"PyTorch", "python", Fitted(recipe.torch)});
-    codes.push_back({"CuPy", "python", Fitted(recipe.cupy)});
+CodeLines NoWayIn(const std::string& library) {
+  return {absl::StrCat("# ", library, " has no way to make this change.")};
+}
+
+bool HasNoWay(const Listing::Code& code) { return code.lines == NoWayIn(code.library); }
+
+// Changes to one transform are made in one piece of code.
+std::vector<Listing::Code> CodeOf(const Attempt& attempt, const Changes& changes) {
+  Recipe recipe(attempt);
+  bool shows_call = false;
+  for (const pb::Change& change : changes) {
+    RemedyOf(change.kind()).write(change, attempt, recipe);
+    shows_call |= std::exchange(recipe.shows_call, true);
+  }
+  const auto plain = [&](const std::string& call) {
+    return shows_call ? CodeLines{call} : CodeLines();
+  };
+  const pb::Backend backend = attempt.record->candidate().backend();
+  const bool on_gpu = RunsOnGpu(backend);
+  std::vector<Listing::Code> codes = {{on_gpu ? LibraryOf(backend).title : "FFTW",
+                                       on_gpu ? "cpp" : "c",
+                                       LinesOf(recipe.c, "//", plain(recipe.execute))}};
+  // Outside jit, each argument of a call costs JAX a copy of the data.
+  if (PythonSnippet& jax = recipe.jax; shows_call && jax.call.empty()) {
+    const char* arguments = jax.fft.problem.convolves ? "x, h" : "x";
+    jax.once.push_back(
+        absl::StrCat("transform = jax.jit(lambda ", arguments, ": ", jax.fft("x"), ")"));
+    jax.call = {absl::StrCat("y = transform(", arguments, ")")};
+  }
+  for (const PythonSnippet& it : recipe.python) {
+    if (!attempt.measured->on_gpu()) break;
+    codes.push_back({Title(it.framework), "python",
+                     it.possible ? LinesOf(it, "#", plain("y = " + it.fft("x")))
+                                 : NoWayIn(Title(it.framework))});
   }
   return codes;
 }
 
-std::vector<Listing> RecipesOf(const Advice& advice) {
-  std::vector<Listing> listings;
-  std::set<pb::Change::Kind> shown;
-  for (const Trial& trial : advice.trials) {
-    if (trial.rank == 0 || trial.is_combination() || !shown.insert(trial.change().kind()).second)
+}  // namespace
+
+std::vector<Listing::Code> CodeOf(const Trial& trial) {
+  std::vector<Listing::Code> codes;
+  for (Changes rest = SortedChanges(*trial.record); !rest.empty();) {
+    const pb::Change first = rest.front();
+    const auto others = std::ranges::stable_partition(
+        rest, [&](const pb::Change& it) { return it.problem() == first.problem(); });
+    const std::vector<Listing::Code> more =
+        CodeOf(PartOf(trial, first), {rest.begin(), others.begin()});
+    rest.erase(rest.begin(), others.begin());
+    if (codes.empty()) {
+      codes = more;
       continue;
-    listings.push_back(
-        {absl::StrCat("How to do ", trial.rank, ": ", Describe(trial)), CodeOf(trial)});
+    }
+    for (size_t i = 0; i < std::min(codes.size(), more.size()); ++i) {
+      if (HasNoWay(more[i])) codes[i] = more[i];
+      if (HasNoWay(codes[i])) continue;
+      codes[i].lines.push_back(
+          absl::StrCat(i == 0 ? "//" : "#", " Once, for ", first.problem(), ":"));
+      Add(codes[i].lines, more[i].lines);
+    }
+  }
+  return codes;
+}
+
+std::vector<Listing> RecipesOf(const Advice& advice, bool only_own) {
+  std::vector<Listing> listings;
+  std::set<std::string> shown;
+  for (const Trial& trial : advice.trials) {
+    if (trial.rank == 0 || !shown.insert(trial.name()).second) continue;
+    std::vector<Listing::Code> codes = CodeOf(trial);
+    std::erase_if(codes, HasNoWay);
+    const auto others = std::ranges::stable_partition(codes, [&](const Listing::Code& it) {
+      return it.library == advice.study->subject.library();
+    });
+    if (only_own && others.size() < codes.size()) codes.erase(others.begin(), others.end());
+    const std::string lines = WhereToChange(trial);
+    listings.push_back({absl::StrCat("How to do ", trial.rank, ": ", Describe(trial),
+                                     When(!lines.empty(), ", at " + lines)),
+                        codes});
   }
   return listings;
 }

@@ -6,10 +6,11 @@
 
 namespace fftprof {
 
-// Of a single change: in cuFFT, PyTorch and CuPy, or in FFTW where that was the baseline.
+// In C, and on a GPU in each Python library. One that cannot make a change gets a comment.
 std::vector<Listing::Code> CodeOf(const Trial& trial);
 
 // Of the recommended changes. Of those that take the same code, only the first.
-std::vector<Listing> RecipesOf(const Advice& advice);
+// The library of a traced program comes first, or alone.
+std::vector<Listing> RecipesOf(const Advice& advice, bool only_own = false);
 
 }  // namespace fftprof

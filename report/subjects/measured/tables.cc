@@ -12,6 +12,7 @@
 #include <absl/strings/strip.h>
 
 #include "analysis/conclusions/measured.h"
+#include "analysis/measured/rivals.h"
 #include "analysis/model/kernel_names.h"
 #include "analysis/model/thresholds.h"
 #include "core/base/text.h"
@@ -269,6 +270,33 @@ Table FailuresTable(const std::vector<Capture>& captures) {
        {"reason", 'l', [](F f) {
           return Cell{absl::StrCat(Name(f.backend()),
                                    f.skipped() ? " skipped: " : " failed: ", f.reason())};
+        }}});
+}
+
+Table LibrariesTable(const std::vector<DeviceResults>& devices) {
+  const std::vector<Rivalry> rivalries = FindRivalries(devices);
+  if (rivalries.empty()) return {};
+  const std::string usual = rivalries[0].usual->library->title;
+  const std::string rival = rivalries[0].rival->library->title;
+  const auto planning = [](const ProblemResult& it) {
+    return it.measurement->has_first_call() ? TimeCell(it.measurement->first_call().plan_us())
+                                            : Cell{};
+  };
+  return Tabulate<Rivalry>(
+      {.title = absl::StrCat(rival, " against ", usual),
+       .caption = absl::StrCat("Times are of a resident call. The last column is how many calls "
+                               "repay the longer planning of ",
+                               rival, ", which needs the scenario first_call.")},
+      Pointers(rivalries),
+      {{"problem", 'l', [](auto& it) { return Cell{it.rival->name()}; }},
+       {usual.c_str(), 'r', [](auto& it) { return TimeCell(it.usual->resident.wall_us); }},
+       {rival.c_str(), 'r', [](auto& it) { return TimeCell(it.rival->resident.wall_us); }},
+       {"speed-up", 'r', [](auto& it) { return Formatted(it.speedup(), FormatSpeedup); }},
+       {"its planning", 'r', [&](auto& it) { return planning(*it.rival); }},
+       {"repaid after", 'r', [](auto& it) {
+          return it.CallsToRepay()
+                     ? CountCell(static_cast<int64_t>(std::min(1e15, *it.CallsToRepay())))
+                     : Cell{};
         }}});
 }
 

@@ -25,4 +25,7 @@ Table RegimesTable(const std::vector<const DeviceResults*>& devices);
 
 Table FailuresTable(const std::vector<Capture>& captures);
 
+// Empty unless some problem ran under two libraries on one GPU.
+Table LibrariesTable(const std::vector<DeviceResults>& devices);
+
 }  // namespace fftprof

@@ -5,7 +5,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "workloads/cufft/cufft_workload.h"
+#include "workloads/gpu/gpu_workload.h"
 #include "workloads/host/host_buffer.h"
 
 namespace fftprof {
@@ -13,7 +13,7 @@ namespace fftprof {
 class RoundTrip {
  public:
   // The host buffers start out pageable. `workload` must outlive the result.
-  static absl::StatusOr<RoundTrip> Create(CufftWorkload& workload);
+  static absl::StatusOr<RoundTrip> Create(GpuWorkload& workload);
 
   // Page-locks the host buffers, which is much quicker than allocating pinned ones.
   absl::Status PinBuffers();
@@ -25,9 +25,9 @@ class RoundTrip {
   absl::Status CheckAndClear();
 
  private:
-  explicit RoundTrip(CufftWorkload& workload) : workload_(&workload) {}
+  explicit RoundTrip(GpuWorkload& workload) : workload_(&workload) {}
 
-  CufftWorkload* workload_;
+  GpuWorkload* workload_;
   HostBuffer input_;
   HostBuffer output_;
   std::vector<Pin> pins_;  // Released before the buffers.

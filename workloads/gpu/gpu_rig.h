@@ -10,6 +10,6 @@
 namespace fftprof {
 
 // Lack of memory, on the device or to pin, is ResourceExhausted.
-absl::StatusOr<std::unique_ptr<Rig>> MakeCufftRig(const pb::Variant& variant);
+absl::StatusOr<std::unique_ptr<Rig>> MakeGpuRig(const pb::Variant& variant);
 
 }  // namespace fftprof

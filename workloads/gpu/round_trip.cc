@@ -1,4 +1,4 @@
-#include "workloads/cufft/round_trip.h"
+#include "workloads/gpu/round_trip.h"
 
 #include <utility>
 
@@ -9,7 +9,7 @@
 
 namespace fftprof {
 
-absl::StatusOr<RoundTrip> RoundTrip::Create(CufftWorkload& workload) {
+absl::StatusOr<RoundTrip> RoundTrip::Create(GpuWorkload& workload) {
   RoundTrip trip(workload);
   ASSIGN_OR_RETURN(trip.input_, HostBuffer::Allocate(SpanBytes(workload.problem(), Side::kInput)));
   ASSIGN_OR_RETURN(trip.output_,

@@ -2,8 +2,8 @@
 #include <string>
 
 #include "core/base/files.h"
-#include "profiler/cufft/cufft_profiler.h"
-#include "profiler/cufft/nvtx.h"
+#include "profiler/cuda/gpu_profiler.h"
+#include "profiler/cuda/nvtx.h"
 #include "profiler/worker/worker_process.h"
 #include "workloads/roofs/gpu_roofs.h"
 
@@ -15,6 +15,6 @@ int main(int argc, char** argv) {
                : 1;
   }
   fftprof::RouteNvtxToCupti();
-  fftprof::CufftProfiler profiler;
+  fftprof::GpuProfiler profiler;
   return fftprof::Serve(profiler);
 }

@@ -9,9 +9,9 @@
 #include <absl/status/statusor.h>
 
 #include "core/capture/capture.pb.h"
-#include "profiler/cufft/passes.h"
+#include "profiler/cuda/passes.h"
 #include "workloads/cuda/aliased_buffer.h"
-#include "workloads/cufft/cufft_workload.h"
+#include "workloads/gpu/gpu_workload.h"
 
 namespace fftprof {
 
@@ -22,10 +22,10 @@ class HeadroomPass {
 
   // Does nothing for a problem that fits L2. If aliasing fails, the cause is noted in
   // `measurement`.
-  absl::Status Measure(CufftWorkload& workload, pb::Measurement& measurement);
+  absl::Status Measure(GpuWorkload& workload, pb::Measurement& measurement);
 
   // The workload's call on aliases of this size. Valid while this and the workload live.
-  absl::StatusOr<GpuCall> AliasedCall(CufftWorkload& workload, int64_t alias_bytes, bool shared);
+  absl::StatusOr<GpuCall> AliasedCall(GpuWorkload& workload, int64_t alias_bytes, bool shared);
 
  private:
   pb::Gpu gpu_;

@@ -1,4 +1,4 @@
-#include "workloads/cufft/cufft_rig.h"
+#include "workloads/gpu/gpu_rig.h"
 
 #include <optional>
 #include <utility>
@@ -11,7 +11,7 @@
 #include "workloads/cuda/repack_kernels.h"
 #include "workloads/cuda/runtime.h"
 #include "workloads/cuda/streams.h"
-#include "workloads/cufft/cufft_plan.h"
+#include "workloads/gpu/gpu_plan.h"
 #include "workloads/host/host_buffer.h"
 #include "workloads/host/host_info.h"
 #include "workloads/host/output_check.h"
@@ -22,14 +22,15 @@ namespace {
 // A plan on a stream, with its work area.
 struct ReadyPlan {
   DeviceBuffer work;
-  CufftPlan plan;
+  std::unique_ptr<GpuPlan> plan;
 };
 
-absl::StatusOr<ReadyPlan> PlanOn(const Problem& problem, const Stream& stream) {
-  ASSIGN_OR_RETURN(CufftPlan plan, CufftPlan::Create(problem));
-  ASSIGN_OR_RETURN(DeviceBuffer work, DeviceBuffer::Allocate(plan.work_bytes()));
-  RETURN_IF_ERROR(plan.SetWorkArea(work.data()));
-  RETURN_IF_ERROR(plan.SetStream(stream.get()));
+absl::StatusOr<ReadyPlan> PlanOn(pb::Backend backend, const Problem& problem,
+                                 const Stream& stream) {
+  ASSIGN_OR_RETURN(std::unique_ptr<GpuPlan> plan, GpuPlan::Create(backend, problem));
+  ASSIGN_OR_RETURN(DeviceBuffer work, DeviceBuffer::Allocate(plan->work_bytes()));
+  RETURN_IF_ERROR(plan->SetWorkArea(work.data()));
+  RETURN_IF_ERROR(plan->SetStream(stream.get()));
   return ReadyPlan{std::move(work), std::move(plan)};
 }
 
@@ -43,13 +44,13 @@ struct CallKit {
   std::optional<ReadyPlan> kept;  // Empty when each call plans.
 };
 
-class CufftRig : public Rig {
+class GpuRig : public Rig {
  public:
-  CufftRig(pb::Variant variant, Schedule schedule)
+  GpuRig(pb::Variant variant, Schedule schedule)
       : variant_(std::move(variant)), schedule_(std::move(schedule)) {}
 
   absl::Status SetUp() {
-    ASSIGN_OR_RETURN(compute_, Stream::Create());
+    ASSIGN_OR_RETURN(compute_, Stream::Create(NeedsBlockingStream(variant_.backend())));
     if (variant_.overlapped()) {
       ASSIGN_OR_RETURN(upload_, Stream::Create());
       ASSIGN_OR_RETURN(download_, Stream::Create());
@@ -110,8 +111,11 @@ class CufftRig : public Rig {
     CallKit& kit = kits_.emplace_back(CallKit{
         &shape, StridedArrayOf(shape.part, Side::kInput), StridedArrayOf(shape.part, Side::kOutput),
         SpanBytes(shape.part, Side::kInput), SpanBytes(shape.part, Side::kOutput)});
-    ASSIGN_OR_RETURN(ReadyPlan ready, PlanOn(shape.planned, compute_));
-    footprint_.set_memory_bytes(footprint_.memory_bytes() + ready.plan.work_bytes());
+    const Stopwatch planning;
+    ASSIGN_OR_RETURN(ReadyPlan ready, PlanOn(variant_.backend(), shape.planned, compute_));
+    footprint_.set_memory_bytes(footprint_.memory_bytes() + ready.plan->work_bytes() +
+                                ready.plan->own_work_bytes());
+    footprint_.set_plan_us(footprint_.plan_us() + planning.Microseconds());
     if (!variant_.replans()) kit.kept.emplace(std::move(ready));
     return absl::OkStatus();
   }
@@ -145,17 +149,18 @@ class CufftRig : public Rig {
     for (int64_t call = 0; call < schedule_.calls; ++call) {
       const CallKit& kit = call + 1 == schedule_.calls ? kits_.back() : kits_.front();
       if (kit.kept) {
-        RETURN_IF_ERROR(EnqueueCall(call, kit, kit.kept->plan));
+        RETURN_IF_ERROR(EnqueueCall(call, kit, *kit.kept->plan));
         continue;
       }
-      ASSIGN_OR_RETURN(const ReadyPlan fresh, PlanOn(kit.shape->planned, compute_));
-      RETURN_IF_ERROR(EnqueueCall(call, kit, fresh.plan));
+      ASSIGN_OR_RETURN(const ReadyPlan fresh,
+                       PlanOn(variant_.backend(), kit.shape->planned, compute_));
+      RETURN_IF_ERROR(EnqueueCall(call, kit, *fresh.plan));
       RETURN_IF_ERROR(compute_.Wait());
     }
     return absl::OkStatus();
   }
 
-  absl::Status EnqueueCall(int64_t call, const CallKit& kit, const CufftPlan& plan) {
+  absl::Status EnqueueCall(int64_t call, const CallKit& kit, const GpuPlan& plan) {
     const int64_t input_offset = schedule_.OffsetBytes(call, Side::kInput);
     const int64_t output_offset = schedule_.OffsetBytes(call, Side::kOutput);
     std::byte* const from = input_.data() + input_offset;
@@ -172,7 +177,7 @@ class CufftRig : public Rig {
                      cudaMemcpyDeviceToHost, (download_ ? *download_ : compute_).get());
   }
 
-  absl::Status EnqueueTransform(const CallKit& kit, const CufftPlan& plan, std::byte* from,
+  absl::Status EnqueueTransform(const CallKit& kit, const GpuPlan& plan, std::byte* from,
                                 std::byte* to) {
     const CallShape& shape = *kit.shape;
     std::byte* const packed = shape.planned.in_place ? packed_input_.data() : packed_output_.data();
@@ -209,9 +214,9 @@ class CufftRig : public Rig {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Rig>> MakeCufftRig(const pb::Variant& variant) {
+absl::StatusOr<std::unique_ptr<Rig>> MakeGpuRig(const pb::Variant& variant) {
   ASSIGN_OR_RETURN(Schedule schedule, ScheduleOf(variant));
-  auto rig = std::make_unique<CufftRig>(variant, std::move(schedule));
+  auto rig = std::make_unique<GpuRig>(variant, std::move(schedule));
   RETURN_IF_ERROR(rig->SetUp());
   return rig;
 }

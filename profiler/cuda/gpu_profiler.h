@@ -2,16 +2,16 @@
 
 #include <optional>
 
-#include "profiler/cufft/headroom_pass.h"
-#include "profiler/cufft/passes.h"
-#include "profiler/cufft/sampled_gpus.h"
+#include "profiler/cuda/headroom_pass.h"
+#include "profiler/cuda/passes.h"
+#include "profiler/cuda/sampled_gpus.h"
 #include "profiler/gpu/nvml.h"
 #include "profiler/worker/worker_server.h"
-#include "workloads/cufft/cufft_workload.h"
+#include "workloads/gpu/gpu_workload.h"
 
 namespace fftprof {
 
-class CufftProfiler : public Profiler {
+class GpuProfiler : public Profiler {
  public:
   absl::StatusOr<pb::Record> Open(int device) override;
   absl::StatusOr<pb::Roofs> Calibrate(int threads) override;
@@ -26,7 +26,8 @@ class CufftProfiler : public Profiler {
   }
 
  private:
-  absl::StatusOr<CufftWorkload> MakeFirstCall(const Problem& problem, pb::FirstCall& first) const;
+  absl::StatusOr<GpuWorkload> MakeFirstCall(pb::Backend backend, const Problem& problem,
+                                            pb::FirstCall& first) const;
 
   pb::Gpu gpu_;
   double context_us_ = 0;

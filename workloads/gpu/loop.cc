@@ -1,4 +1,4 @@
-#include "workloads/cufft/loop.h"
+#include "workloads/gpu/loop.h"
 
 #include "core/base/status.h"
 #include "core/capture/variant.h"
@@ -6,14 +6,14 @@
 
 namespace fftprof {
 
-absl::StatusOr<Loop> Loop::Create(const CufftWorkload& workload) {
+absl::StatusOr<Loop> Loop::Create(pb::Backend backend, const GpuWorkload& workload) {
   const Problem& problem = workload.problem();
   RETURN_IF_ERROR(CheckCallStarts(problem, 1));
   ASSIGN_OR_RETURN(const Problem single, FirstOf(problem, 1));
-  ASSIGN_OR_RETURN(CufftPlan plan, CufftPlan::Create(single));
+  ASSIGN_OR_RETURN(std::unique_ptr<GpuPlan> plan, GpuPlan::Create(backend, single));
   Loop loop(workload, std::move(plan));
-  ASSIGN_OR_RETURN(loop.work_, DeviceBuffer::Allocate(loop.plan_.work_bytes()));
-  RETURN_IF_ERROR(loop.plan_.SetWorkArea(loop.work_.data()));
+  ASSIGN_OR_RETURN(loop.work_, DeviceBuffer::Allocate(loop.plan_->work_bytes()));
+  RETURN_IF_ERROR(loop.plan_->SetWorkArea(loop.work_.data()));
   return loop;
 }
 
@@ -23,7 +23,7 @@ absl::Status Loop::Enqueue(int64_t count) const {
   const int64_t output_step = problem.output.dist * ElementBytes(problem, Side::kOutput);
   for (int64_t i = 0; i < count; ++i) {
     RETURN_IF_ERROR(
-        plan_.Execute(workload_->input() + i * input_step, workload_->output() + i * output_step));
+        plan_->Execute(workload_->input() + i * input_step, workload_->output() + i * output_step));
   }
   return absl::OkStatus();
 }

@@ -5,24 +5,24 @@
 
 #include <absl/status/statusor.h>
 
-#include "workloads/cufft/cufft_workload.h"
+#include "workloads/gpu/gpu_workload.h"
 
 namespace fftprof {
 
 class Loop {
  public:
   // Bad input if cuFFT cannot start a call at every transform. `workload` must outlive the result.
-  static absl::StatusOr<Loop> Create(const CufftWorkload& workload);
+  static absl::StatusOr<Loop> Create(pb::Backend backend, const GpuWorkload& workload);
 
   // Enqueues the first `count` transforms, with no wait between them.
   absl::Status Enqueue(int64_t count) const;
 
  private:
-  Loop(const CufftWorkload& workload, CufftPlan plan)
+  Loop(const GpuWorkload& workload, std::unique_ptr<GpuPlan> plan)
       : workload_(&workload), plan_(std::move(plan)) {}
 
-  const CufftWorkload* workload_;
-  CufftPlan plan_;
+  const GpuWorkload* workload_;
+  std::unique_ptr<GpuPlan> plan_;
   DeviceBuffer work_;
 };
 

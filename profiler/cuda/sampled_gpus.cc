@@ -1,4 +1,4 @@
-#include "profiler/cufft/sampled_gpus.h"
+#include "profiler/cuda/sampled_gpus.h"
 
 #include <algorithm>
 #include <chrono>

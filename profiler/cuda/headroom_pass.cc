@@ -1,11 +1,11 @@
-#include "profiler/cufft/headroom_pass.h"
+#include "profiler/cuda/headroom_pass.h"
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
 #include "core/base/status.h"
-#include "profiler/cufft/nvtx.h"
+#include "profiler/cuda/nvtx.h"
 #include "profiler/gpu/alias_plan.h"
 
 namespace fftprof {
@@ -29,7 +29,7 @@ absl::StatusOr<std::vector<double>> TimeOnDevice(const GpuCall& call) {
 
 }  // namespace
 
-absl::StatusOr<GpuCall> HeadroomPass::AliasedCall(CufftWorkload& workload, int64_t alias_bytes,
+absl::StatusOr<GpuCall> HeadroomPass::AliasedCall(GpuWorkload& workload, int64_t alias_bytes,
                                                   bool shared) {
   constexpr int64_t kAlignment = 65536;
   const Problem& problem = workload.problem();
@@ -56,7 +56,7 @@ absl::StatusOr<GpuCall> HeadroomPass::AliasedCall(CufftWorkload& workload, int64
       [&workload, starts] { return workload.EnqueueOn(starts[0], starts[1], starts[2]); }};
 }
 
-absl::Status HeadroomPass::Measure(CufftWorkload& workload, pb::Measurement& measurement) {
+absl::Status HeadroomPass::Measure(GpuWorkload& workload, pb::Measurement& measurement) {
   if (DataBytes(workload.problem()) + workload.work_bytes() <= gpu_.l2_bytes())
     return absl::OkStatus();
   const NvtxRange range("headroom");
@@ -64,6 +64,8 @@ absl::Status HeadroomPass::Measure(CufftWorkload& workload, pb::Measurement& mea
     measurement.mutable_aliasing_unavailable()->set_cause(Message(cause));
     return absl::OkStatus();
   };
+  if (workload.own_work_bytes() > 0)
+    return give_up(Failed("the library allocates its work area itself"));
   const absl::StatusOr<int64_t> granularity = AliasGranularity(gpu_.index());
   if (!granularity.ok()) return give_up(granularity.status());
   const absl::StatusOr<AliasPlan> plan = PlanAliases(gpu_.l2_bytes(), *granularity);

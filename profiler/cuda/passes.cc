@@ -1,4 +1,4 @@
-#include "profiler/cufft/passes.h"
+#include "profiler/cuda/passes.h"
 
 #include <dlfcn.h>
 
@@ -6,8 +6,8 @@
 
 #include "core/base/status.h"
 #include "core/base/stopwatch.h"
-#include "profiler/cufft/activity_tracer.h"
-#include "profiler/cufft/nvtx.h"
+#include "profiler/cuda/activity_tracer.h"
+#include "profiler/cuda/nvtx.h"
 #include "profiler/gpu/cupti_outcome.h"
 #include "workloads/cuda/runtime.h"
 

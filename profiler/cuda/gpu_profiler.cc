@@ -1,4 +1,4 @@
-#include "profiler/cufft/cufft_profiler.h"
+#include "profiler/cuda/gpu_profiler.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,11 +7,12 @@
 #include "core/base/status.h"
 #include "core/base/stopwatch.h"
 #include "core/capture/capture.h"
+#include "core/capture/library.h"
 #include "core/capture/names.h"
 #include "core/problem/spelling.h"
 #include "core/statistics/statistics.h"
-#include "profiler/cufft/activity_tracer.h"
-#include "profiler/cufft/nvtx.h"
+#include "profiler/cuda/activity_tracer.h"
+#include "profiler/cuda/nvtx.h"
 #include "profiler/gpu/jit_cache.h"
 #include "profiler/worker/energy.h"
 #include "profiler/worker/launcher.h"
@@ -19,10 +20,13 @@
 #include "workloads/cuda/device.h"
 #include "workloads/cuda/device_check.h"
 #include "workloads/cuda/roof_kernels.h"
-#include "workloads/cufft/cufft_rig.h"
-#include "workloads/cufft/loop.h"
-#include "workloads/cufft/round_trip.h"
+#include "workloads/cufft/cufft_plan.h"
+#include "workloads/gpu/gpu_rig.h"
+#include "workloads/gpu/loop.h"
+#include "workloads/gpu/replica_rig.h"
+#include "workloads/gpu/round_trip.h"
 #include "workloads/roofs/gpu_roofs.h"
+#include "workloads/vkfft/vkfft_plan.h"
 
 namespace fftprof {
 namespace {
@@ -67,7 +71,7 @@ absl::Status TraceEmptyKernel(pb::Measurement& measurement) {
   return absl::OkStatus();
 }
 
-absl::Status MeasureRoundTrips(CufftWorkload& workload, const pb::Settings& settings,
+absl::Status MeasureRoundTrips(GpuWorkload& workload, const pb::Settings& settings,
                                StepReporter report, pb::Measurement& measurement) {
   std::optional<RoundTrip> trip;
   for (const pb::Scenario scenario : {pb::SCENARIO_ROUND_TRIP, pb::SCENARIO_ROUND_TRIP_PINNED}) {
@@ -92,11 +96,11 @@ absl::Status MeasureRoundTrips(CufftWorkload& workload, const pb::Settings& sett
   return absl::OkStatus();
 }
 
-absl::Status MeasureLoop(CufftWorkload& workload, pb::Measurement& measurement) {
+absl::Status MeasureLoop(GpuWorkload& workload, pb::Measurement& measurement) {
   // A loop's time grows in step with its length, so a part of a long one is enough.
   constexpr int64_t kMostTimed = 4096;
   constexpr int64_t kMostTraced = 32;
-  const absl::StatusOr<Loop> loop = Loop::Create(workload);
+  const absl::StatusOr<Loop> loop = Loop::Create(measurement.backend(), workload);
   if (IsBadInput(loop.status())) {
     measurement.add_notes(
         absl::StrCat(measurement.problem(), ": loop was skipped: ", loop.status().message()));
@@ -119,7 +123,7 @@ absl::Status MeasureLoop(CufftWorkload& workload, pb::Measurement& measurement) 
   return AddTrace(first(timing.traced_transforms()), 1, timing, measurement);
 }
 
-absl::Status AddGpuEnergy(CufftWorkload& workload, const Nvml& nvml, pb::Measurement& measurement) {
+absl::Status AddGpuEnergy(GpuWorkload& workload, const Nvml& nvml, pb::Measurement& measurement) {
   const int calls = CallsInABurst(workload.problem(), measurement);
   const auto burst = [&]() -> absl::StatusOr<double> {
     RETURN_IF_ERROR(workload.RestoreInput());
@@ -136,7 +140,7 @@ absl::Status AddGpuEnergy(CufftWorkload& workload, const Nvml& nvml, pb::Measure
 
 }  // namespace
 
-absl::StatusOr<pb::Record> CufftProfiler::Open(int device) {
+absl::StatusOr<pb::Record> GpuProfiler::Open(int device) {
   // No NVTX range here: the first one wakes CUPTI, which would take over part of this time.
   const Stopwatch stopwatch;
   ASSIGN_OR_RETURN(const int count, CountDevices());
@@ -146,6 +150,8 @@ absl::StatusOr<pb::Record> CufftProfiler::Open(int device) {
 
   ASSIGN_OR_RETURN(gpu_, DescribeDevice(device));
   gpu_.set_cufft_version(CufftVersion());
+  if (const absl::StatusOr<std::string> version = VkfftVersion(); version.ok())
+    gpu_.set_vkfft_version(*version);
   nvml_.emplace(gpu_.uuid());
   headroom_.emplace(gpu_);
   if (const auto version = nvml_->DriverVersion()) gpu_.set_driver_version(*version);
@@ -155,7 +161,7 @@ absl::StatusOr<pb::Record> CufftProfiler::Open(int device) {
   return record;
 }
 
-absl::StatusOr<pb::Roofs> CufftProfiler::Calibrate(int /*threads*/) {
+absl::StatusOr<pb::Roofs> GpuProfiler::Calibrate(int /*threads*/) {
   const NvtxRange range("roofs");
   const pb::Conditions before = nvml_->ReadConditions();
   ASSIGN_OR_RETURN(pb::Roofs roofs, MeasureGpuRoofs(gpu_));
@@ -170,17 +176,17 @@ absl::StatusOr<pb::Roofs> CufftProfiler::Calibrate(int /*threads*/) {
   return roofs;
 }
 
-absl::StatusOr<CufftWorkload> CufftProfiler::MakeFirstCall(const Problem& problem,
-                                                           pb::FirstCall& first) const {
+absl::StatusOr<GpuWorkload> GpuProfiler::MakeFirstCall(pb::Backend backend, const Problem& problem,
+                                                       pb::FirstCall& first) const {
   ASSIGN_OR_RETURN(const int64_t free_bytes, FreeDeviceBytes());
   if (DataBytes(problem) > free_bytes) return absl::ResourceExhaustedError("out of GPU memory");
   double plan_us = 0;
   double allocate_us = 0;
   double execute_us = 0;
-  ASSIGN_OR_RETURN(CufftPlan plan,
-                   Phase("planning", plan_us, [&] { return CufftPlan::Create(problem); }));
-  ASSIGN_OR_RETURN(CufftWorkload workload, Phase("allocation", allocate_us, [&] {
-                     return CufftWorkload::Allocate(problem, std::move(plan));
+  ASSIGN_OR_RETURN(std::unique_ptr<GpuPlan> plan,
+                   Phase("planning", plan_us, [&] { return GpuPlan::Create(backend, problem); }));
+  ASSIGN_OR_RETURN(GpuWorkload workload, Phase("allocation", allocate_us, [&] {
+                     return GpuWorkload::Allocate(problem, std::move(plan));
                    }));
   RETURN_IF_ERROR(workload.Reset());
   RETURN_IF_ERROR(Phase("first execution", execute_us, [&] {
@@ -194,11 +200,11 @@ absl::StatusOr<CufftWorkload> CufftProfiler::MakeFirstCall(const Problem& proble
   return workload;
 }
 
-absl::StatusOr<pb::Measurement> CufftProfiler::Measure(const Problem& problem,
-                                                       const pb::Settings& settings,
-                                                       StepReporter report) {
+absl::StatusOr<pb::Measurement> GpuProfiler::Measure(const Problem& problem,
+                                                     const pb::Settings& settings,
+                                                     StepReporter report) {
   pb::Measurement measurement;
-  measurement.set_backend(pb::BACKEND_CUFFT);
+  measurement.set_backend(settings.backend());
   measurement.set_problem(Spell(problem));
   const NvtxRange range(measurement.problem().c_str());
 
@@ -207,10 +213,12 @@ absl::StatusOr<pb::Measurement> CufftProfiler::Measure(const Problem& problem,
   if (Wants(settings, pb::SCENARIO_FIRST_CALL)) jit_cache.emplace();
   pb::FirstCall first;
   if (std::exchange(has_planned_, true)) first.set_shared_process(true);
-  ASSIGN_OR_RETURN(CufftWorkload workload, MakeFirstCall(problem, first));
-  measurement.set_work_area_bytes(workload.work_bytes());
+  ASSIGN_OR_RETURN(GpuWorkload workload, MakeFirstCall(measurement.backend(), problem, first));
+  measurement.set_work_area_bytes(workload.work_bytes() + workload.own_work_bytes());
   if (jit_cache) {
-    if (const auto state = jit_cache->State()) first.set_plan_cache(*state);
+    if (const auto state = jit_cache->State();
+        state && LibraryOf(settings.backend()).has_known_kernels)
+      first.set_plan_cache(*state);
     *measurement.mutable_first_call() = first;
   }
 
@@ -251,26 +259,27 @@ absl::StatusOr<pb::Measurement> CufftProfiler::Measure(const Problem& problem,
   return measurement;
 }
 
-absl::StatusOr<std::unique_ptr<Rig>> CufftProfiler::Build(const pb::Staging& staging) {
+absl::StatusOr<std::unique_ptr<Rig>> GpuProfiler::Build(const pb::Staging& staging) {
   has_planned_ = true;
-  return MakeCufftRig(staging.variant());
+  return staging.variant().has_replica() ? MakeReplicaRig(staging.variant(), gpu_)
+                                         : MakeGpuRig(staging.variant());
 }
 
-absl::StatusOr<pb::MemoryLimit> CufftProfiler::FitLimit(const Problem& problem,
-                                                        std::optional<int64_t> limit_bytes) {
+absl::StatusOr<pb::MemoryLimit> GpuProfiler::FitLimit(const Problem& problem,
+                                                      std::optional<int64_t> limit_bytes) {
   has_planned_ = true;
   ASSIGN_OR_RETURN(const int64_t free_bytes, FreeDeviceBytes());
   return LargestWithin(problem,
                        limit_bytes.value_or(std::max<int64_t>(0, free_bytes - kReserveBytes)),
-                       CufftPlan::QueryWorkBytes);
+                       GpuPlan::QueryWorkBytes);
 }
 
-absl::StatusOr<pb::MemoryFit> CufftProfiler::Fit(const Problem& problem) {
+absl::StatusOr<pb::MemoryFit> GpuProfiler::Fit(const Problem& problem) {
   ASSIGN_OR_RETURN(const int64_t free_bytes, FreeDeviceBytes());
   const auto needed = [](const Problem& trial) {
     // cuFFT may refuse to size what it could never run; one copy of the input is then typical.
     return DataBytes(trial) + kReserveBytes +
-           CufftPlan::QueryWorkBytes(trial).value_or(SpanBytes(trial, Side::kInput));
+           GpuPlan::QueryWorkBytes(trial).value_or(SpanBytes(trial, Side::kInput));
   };
   pb::MemoryFit fit;
   fit.set_needed_bytes(needed(problem));

@@ -1,4 +1,4 @@
-#include "profiler/cufft/nvtx.h"
+#include "profiler/cuda/nvtx.h"
 
 #include <dlfcn.h>
 

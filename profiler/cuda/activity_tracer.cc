@@ -1,4 +1,4 @@
-#include "profiler/cufft/activity_tracer.h"
+#include "profiler/cuda/activity_tracer.h"
 
 #include <array>
 #include <cstdlib>

@@ -1,0 +1,35 @@
+#include "analysis/measured/rivals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "analysis/model/thresholds.h"
+
+namespace fftprof {
+
+std::optional<double> Rivalry::CallsToRepay() const {
+  if (speedup() <= threshold::kWorthwhileGain || !usual->measurement->has_first_call() ||
+      !rival->measurement->has_first_call())
+    return std::nullopt;
+  const double longer_us =
+      rival->measurement->first_call().plan_us() - usual->measurement->first_call().plan_us();
+  return std::max(1.0, std::ceil(longer_us / (usual->resident.wall_us - rival->resident.wall_us)));
+}
+
+std::vector<Rivalry> FindRivalries(const std::vector<DeviceResults>& devices) {
+  const Library* const usual = &LibraryOf(DefaultBackend(DeviceKind::kGpu));
+  std::map<std::pair<std::string, std::string>, const ProblemResult*> usuals;
+  std::vector<Rivalry> rivalries;
+  for (const DeviceResults& device : devices) {
+    for (const ProblemResult* it : device.results) {
+      if (it->library == usual) usuals[{it->device(), it->name()}] = it;
+      if (it->library != usual && it->on_gpu()) rivalries.push_back({.rival = it});
+    }
+  }
+  for (Rivalry& it : rivalries) it.usual = usuals[{it.rival->device(), it.rival->name()}];
+  std::erase_if(rivalries, [](const Rivalry& it) { return it.usual == nullptr; });
+  return rivalries;
+}
+
+}  // namespace fftprof

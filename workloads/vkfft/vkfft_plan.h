@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "workloads/gpu/gpu_plan.h"
+
+namespace fftprof {
+
+// Bad input says why this installation has no VkFFT.
+absl::StatusOr<std::string> VkfftVersion();
+
+absl::StatusOr<std::unique_ptr<GpuPlan>> MakeVkfftPlan(const Problem& problem);
+
+}  // namespace fftprof
