@@ -198,7 +198,8 @@ absl::Status RunExperiments(Agenda agenda, pb::Settings settings,
                             const std::vector<std::string>& arguments, const Observer& observer,
                             CaptureWriter& writer) {
   const Stopwatch stopwatch;
-  auto& [subjects, step, port] = agenda;
+  std::vector<pb::Subject> subjects = std::move(agenda.subjects);
+  const std::optional<TracedStep>& step = agenda.step;
   // FFTW plans for each candidate, and they may be twenty.
   settings.set_cpu_plan_limit_s(
       std::min(settings.cpu_plan_limit_s(), settings.advice_budget_s() / 20));
@@ -214,11 +215,11 @@ absl::Status RunExperiments(Agenda agenda, pb::Settings settings,
   RETURN_IF_ERROR(AssignBackend(session, settings, observer, subjects));
   for (pb::Record& record : session.Header(arguments))
     RETURN_IF_ERROR(writer.Append(std::move(record)));
-  if (port && RunsOnGpu(session.backend()))
-    RETURN_IF_ERROR(MeasurePort(*port, settings, session, writer));
+  if (agenda.port && RunsOnGpu(session.backend()))
+    RETURN_IF_ERROR(MeasurePort(*agenda.port, settings, session, writer));
   Advisor advisor(session, settings, observer, stopwatch, writer);
   if (step && session.backend() == step->subject.baseline().backend()) {
-    const absl::Status status = advisor.Run(*step);
+    absl::Status status = advisor.Run(*step);
     if (status.ok() || absl::IsCancelled(status) || !writer.capture().studies.empty())
       return status;
     observer.on_warning(OnlyTransforms(absl::IsDeadlineExceeded(status)

@@ -29,7 +29,11 @@ class Prescriber {
       untried.set_code(found.finding.code);
       untried.set_time_us(found.finding.time_us.value_or(0));
     }
-    if (SuitsAGraph()) Add(CureOf(pb::Change::KIND_GRAPH, Transforms([](size_t) { return true; })));
+    if (SuitsAGraph()) {
+      Cure graph = CureOf(pb::Change::KIND_GRAPH, Transforms([](size_t) { return true; }));
+      graph.idea.change.set_grounds(pb::Change::GROUNDS_LIKELY);
+      Add(graph);
+    }
     // Each of its plans takes long, so only the costliest size gets it, or an awkward one.
     const size_t costliest = CostliestOf(moves(), std::vector(moves().size(), true));
     const Shape shape = awkward_.value_or(moves()[costliest].problem->shape);
@@ -74,11 +78,12 @@ class Prescriber {
            threshold::kFindingShare * view_.loop().step_us();
   }
 
-  // Nothing in it may need the host.
+  // Nothing in it may need the host. JAX makes its own graphs.
   bool SuitsAGraph() const {
     const ProgramLoop& loop = view_.loop();
     return !step_.subject.baseline().graph() && loop.gpu_us() < kBusyShare * loop.step_us() &&
-           !Plans() && std::ranges::none_of(loop.sample.calls, [](const StepCall& it) {
+           view_.framework() != Framework::kJax && !Plans() &&
+           std::ranges::none_of(loop.sample.calls, [](const StepCall& it) {
              return it.awaits || it.is_host_copy() || it.on_cpu();
            });
   }
@@ -118,7 +123,7 @@ class Prescriber {
   // The code for a copy or a scale is that of an inverse.
   void NameChores(const TraceFinding& found, Cure& cure) const {
     std::set<Chore> chores;
-    for (const size_t i : found.culprits) chores.insert(view_.ChoreAt(i));
+    for (const size_t i : found.culprits) chores.insert(view_.ChoreOfLine(i));
     for (const Chore chore : chores) cure.idea.change.add_chores(Name(chore));
     const std::vector<bool> inverses = Transforms(
         [&](size_t i) { return cure.reshapes[i] && IsBackTransform(*moves()[i].problem); });

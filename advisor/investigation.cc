@@ -20,6 +20,7 @@ namespace {
 // Experiments whose time is kept back for the search of a batch, and for combinations.
 constexpr int kBatchSteps = 4;
 constexpr int kCombinations = 3;
+constexpr int kFewestCallsForVkfft = 10;
 
 // A single change as a part of combinations.
 struct Part {
@@ -94,6 +95,9 @@ class Investigation {
     for (Idea& idea : list.ideas) {
       if (idea.change.kind() == pb::Change::KIND_REAL && study_.subject.data_is_complex())
         idea.pointless = "the trace showed that the data is complex";
+      if (idea.change.kind() == pb::Change::KIND_VKFFT && study_.subject.has_traced_calls() &&
+          study_.subject.traced_calls() < kFewestCallsForVkfft)
+        idea.pointless = "the program runs it too seldom to repay the slow planning";
     }
     const bool tries_limit = settings().has_memory_limit_bytes() && limit.largest_batch() > 0 &&
                              limit.largest_batch() != measured_.problem.batch;

@@ -11,6 +11,7 @@
 #include "core/problem/problem_edits.h"
 #include "core/problem/problem_spec.h"
 #include "core/problem/spelling.h"
+#include "core/statistics/statistics.h"
 
 namespace fftprof {
 namespace {
@@ -62,6 +63,7 @@ class Draft {
   absl::Status Apply(const Cure& cure) {
     const pb::Change& change = cure.idea.change;
     const Remedy& remedy = RemedyOf(change.kind());
+    abouts_.push_back(cure.about);
     if (change.kind() == pb::Change::KIND_OVERLAP) variant_.set_overlapped(true);
     if (change.kind() == pb::Change::KIND_GRAPH || change.kind() == pb::Change::KIND_VKFFT)
       remedy.rearrange(change, variant_);
@@ -78,13 +80,13 @@ class Draft {
     return absl::OkStatus();
   }
 
-  // Its problem is what became of that move's.
-  absl::StatusOr<pb::Variant> Finish(std::optional<size_t> about) {
-    if (about) {
-      while (joined_to_.contains(*about)) about = joined_to_[*about];
-      variant_.set_problem(Spell(moves_[*about].problem.value_or(*step_.moves[*about].problem)));
-    }
+  absl::StatusOr<pb::Variant> Finish() {
     pb::Replica& replica = *variant_.mutable_replica() = {};
+    for (size_t about : abouts_) {
+      while (joined_to_.contains(about)) about = joined_to_[about];
+      replica.add_changed(Spell(moves_[about].problem.value_or(*step_.moves[about].problem)));
+    }
+    if (!abouts_.empty()) variant_.set_problem(replica.changed(0));
     double host_us = 0;
     double gpu_us = 0;
     for (size_t i = 0; i < moves_.size(); ++i) {
@@ -101,6 +103,10 @@ class Draft {
       pass.set_kind(Piece::KIND_STAND_IN);
       pass.set_gpu_us(added_us_[i]);
     }
+    if (variant_.graph()) {
+      Piece& first = *replica.mutable_pieces(0);
+      first.set_gap_us(first.gap_us() + step_.steps * ReplayMicroseconds());
+    }
     const double run_us = std::ranges::any_of(replica.pieces(), IsCopy) ? kRunWithCopiesUs : kRunUs;
     replica.set_repeats(static_cast<int>(
         std::min(kMostRepeats, std::ceil(run_us / std::max({1.0, host_us, gpu_us})))));
@@ -110,6 +116,14 @@ class Draft {
   }
 
  private:
+  // The program replays its graph in each step, which costs the host as much as one of its calls.
+  double ReplayMicroseconds() const {
+    std::vector<double> calls_us;
+    for (const Move& it : step_.moves)
+      calls_us.push_back(it.piece.call_us() + (it.follows_own_work ? 0 : it.piece.gap_us()));
+    return Median(calls_us);
+  }
+
   // Transforms and copies take the time that they then take. Only the rest follows the estimate.
   static void Alter(const Alteration& altered, Move& move) {
     Piece& piece = move.piece;
@@ -129,6 +143,7 @@ class Draft {
       // The estimate includes a pass that the real transform needs beside it.
       added_us_[index] = (altered.gpu - threshold::kRealTransformTime) * move.piece.gpu_us();
       ASSIGN_OR_RETURN(move.problem, WithPlacement(*move.problem, false));
+      if (altered.from_real) move.problem->inverse = false;
     } else if (kind == pb::Change::KIND_PRECISION) {
       added_us_[index] /= 2;
     } else if (kind != pb::Change::KIND_CONTIGUOUS) {
@@ -191,6 +206,7 @@ class Draft {
   pb::Variant variant_;
   std::vector<double> added_us_;  // After each transform.
   std::map<size_t, size_t> joined_to_;
+  std::vector<size_t> abouts_;  // For each change.
 };
 
 }  // namespace
@@ -198,15 +214,13 @@ class Draft {
 absl::StatusOr<pb::Variant> Apply(Changes changes, const TracedStep& step) {
   SortChanges(changes);
   Draft draft(step);
-  std::optional<size_t> about;
   for (const pb::Change& change : changes) {
     const Cure& cure =
         *std::ranges::find(step.cures, change.SerializeAsString(),
                            [](const Cure& it) { return it.idea.change.SerializeAsString(); });
-    if (!about) about = cure.about;
     RETURN_IF_ERROR(draft.Apply(cure));
   }
-  return draft.Finish(about);
+  return draft.Finish();
 }
 
 }  // namespace fftprof

@@ -12,7 +12,7 @@ namespace {
 
 absl::Status RunOnce(const char* spelling) {
   ASSIGN_OR_RETURN(const Problem problem, ParseProblem(spelling));
-  ASSIGN_OR_RETURN(auto plan, GpuPlan::Create(pb::BACKEND_CUFFT, problem));
+  ASSIGN_OR_RETURN(auto plan, MakeGpuPlan(pb::BACKEND_CUFFT, problem));
   ASSIGN_OR_RETURN(const GpuWorkload workload, GpuWorkload::Allocate(problem, std::move(plan)));
   RETURN_IF_ERROR(workload.Enqueue());
   return WaitForDevice();

@@ -3,7 +3,8 @@
 Usage: run_recipes.py ADVICE.json...
 
 A wrong result fails the check. A gain is that over the plain call in the same library, and is short
-if it is under 90% of the one that `advise` measured. Code for a step is only checked for its result.
+if it is under 90% of the one that `advise` measured. Code for a step, and code that leaves out the
+baseline's copies or planning, is only checked for its result.
 """
 
 import json
@@ -13,8 +14,6 @@ import sys
 import time
 from typing import Any
 
-os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
-
 import cupy
 import cupyx
 import cupyx.scipy.fft
@@ -23,6 +22,7 @@ import numpy
 import scipy.fft
 import torch
 
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 jax.config.update("jax_enable_x64", True)
 MODULES = {"PyTorch": "torch.fft", "CuPy": "cupy.fft", "JAX": "jax.numpy.fft"}
 ON_HOST = {"pinned", "overlap", "stay_on_cpu"}
@@ -75,11 +75,13 @@ def scope_of(library: str, on_host: bool, **arrays: Any) -> dict[str, Any]:
             return array.cpu() if to_host else array.clone()
         if to_host:
             return array.cpu().numpy()
-        return cupy.array(array) if library == "CuPy" else jax.dlpack.from_dlpack(array.contiguous())
+        if library == "CuPy":
+            return cupy.array(array)
+        return jax.dlpack.from_dlpack(array.contiguous())
 
     scope = {name: convert(it, on_host and name != "h") for name, it in arrays.items()}
     torch.cuda.synchronize()
-    return {"torch": torch, "cupy": cupy, "cupyx": cupyx, "jax": jax, "scipy": scipy, "i": 0, **scope}
+    return {**{it.__name__: it for it in (torch, cupy, cupyx, jax, scipy)}, "i": 0, **scope}
 
 
 def repeat(code: Any, scope: dict[str, Any], count: int) -> float:
@@ -109,15 +111,18 @@ def plain_seconds(library: str, baseline: dict[str, Any]) -> float:
     if library == "JAX":
         step = "y = plain(x, h)"
     if "batch_per_call" in baseline:
-        step = f"y = [{problem.call(MODULES[library], item, problem.axes)} for j in range({problem.batch})]"
+        call = problem.call(MODULES[library], item, problem.axes)
+        step = f"y = [{call} for j in range({problem.batch})]"
     on_host = baseline["input"] != "resident"
     if on_host:
-        trip = {"PyTorch": ("x.cuda()", "y.copy_({})"), "CuPy": ("cupy.asarray(x)", "{}.get(out=y)"),
+        trip = {"PyTorch": ("x.cuda()", "y.copy_({})"),
+                "CuPy": ("cupy.asarray(x)", "{}.get(out=y)"),
                 "JAX": ("jax.device_put(x)", "y = jax.device_get({})")}[library]
         step = trip[1].format(problem.call(MODULES[library], trip[0], axes))
     h = make_filter(problem, problem)
     y = problem.transform(x, h) if on_host else h
-    return seconds_of(step, {"plain": plain, **scope_of(library, on_host, x=x, y=y, h=h)}) / problem.batch
+    scope = scope_of(library, on_host, x=x, y=y, h=h)
+    return seconds_of(step, {"plain": plain, **scope}) / problem.batch
 
 
 def make_filter(given: Problem, like: Problem) -> Any:
@@ -147,7 +152,7 @@ def run(code: str, library: str, advice: dict[str, Any], experiment: dict[str, A
         x = x.movedim(0, -1).contiguous()
         expected = expected if looped else expected.movedim(0, -1)
     scope = scope_of(library, bool(changes & ON_HOST), x=x, y=torch.zeros_like(expected), h=h)
-    scope["step"] = lambda it: eval(candidate.call(MODULES[library], "it", candidate.axes), {**scope, "it": it})
+    exec("def step(x): return " + candidate.call(MODULES[library], "x", candidate.axes), scope)
     once, _, step = code.rpartition("# In each step:")
     exec(once, scope)
     repeat(step, scope, 1)
@@ -159,7 +164,9 @@ def run(code: str, library: str, advice: dict[str, Any], experiment: dict[str, A
         return "overflows, as the advice warns"
     if not error < (1e-2 if candidate.precision == "f16" else 1e-4):
         raise ValueError(f"its error is {error:.1e}")
-    if is_step or advice["baseline"].get("replans"):
+    lacks_copies = advice["baseline"].get("input", "resident") != "resident" and not changes & {
+        *ON_HOST, "keep_on_device"}
+    if is_step or lacks_copies or advice["baseline"].get("replans"):
         return "right"
     gain = plain_seconds(library, advice["baseline"]) * candidate.batch / seconds_of(step, scope)
     verdict = "enough" if gain >= 0.9 * experiment["speedup"] else "SHORT"
@@ -182,10 +189,14 @@ def main() -> int:
                         outcome = run(code, library, advice, experiment)
                     except Exception as error:  # Whatever a library raises is a finding.
                         outcome = f"FAILED: {error!r:.300}"
+                    torch.cuda.set_sync_debug_mode("default")
                     outcomes.append(outcome)
-                    print(f"{advice['problem']}, {experiment['change']}, {library}: {outcome}", flush=True)
-    failed, enough, short = (sum(word in it for it in outcomes) for word in ("FAILED", "enough", "SHORT"))
-    print(f"{len(outcomes) - failed} of {len(outcomes)} are right, and {enough} of {enough + short} gain enough.")
+                    print(f"{advice['problem']}, {experiment['change']}, {library}: {outcome}",
+                          flush=True)
+    failed, enough, short = (sum(word in it for it in outcomes)
+                             for word in ("FAILED", "enough", "SHORT"))
+    print(f"{len(outcomes) - failed} of {len(outcomes)} are right, "
+          f"and {enough} of {enough + short} gain enough.")
     return 1 if failed else 0
 
 

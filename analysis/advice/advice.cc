@@ -259,8 +259,14 @@ bool Advice::matches_trace() const {
 }
 
 bool Advice::step_is_at_limit() const {
+  const auto is_futile = [](const Trial& it) {
+    if (it.speedup) return it.ruling == Ruling::kNoGain || it.ruling == Ruling::kSlower;
+    return it.record->omission() == pb::Experiment::OMISSION_BOUND ||
+           (it.record->omission() == pb::Experiment::OMISSION_UNSUPPORTED &&
+            it.is(pb::Change::KIND_VKFFT));
+  };
   return at_limit && matches_trace() && study->subject.untried().empty() &&
-         std::ranges::none_of(trials, &Trial::rank) &&
+         std::ranges::all_of(trials, is_futile) &&
          step()->transforms_us() >= threshold::kStepOfTransforms * step()->step_us() &&
          measured->resident_verdict.bound != Bound::kLatency;
 }

@@ -1,6 +1,7 @@
 #include "analysis/advice/phrases.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
@@ -64,6 +65,7 @@ std::string SubjectLabel(const Advice& advice) {
   const pb::Variant& baseline = advice.baseline();
   if (advice.step() != nullptr) return "the step around " + advice.study->subject.problem();
   std::vector<std::string> parts = {advice.study->subject.problem()};
+  if (baseline.backend() == pb::BACKEND_VKFFT) parts.emplace_back("with VkFFT");
   if (baseline.has_batch_per_call()) parts.emplace_back("in a loop");
   if (baseline.graph()) parts.emplace_back("from a graph");
   if (baseline.replans()) parts.emplace_back("planned for each call");
@@ -102,14 +104,22 @@ std::string QuestionAbout(const Trial& trial) {
   return absl::StrJoin(questions, " ");
 }
 
-std::string WhereToChange(const Trial& trial) {
+std::vector<std::string> LinesToChange(const Trial& trial) {
   std::vector<std::string> lines;
   for (const pb::Change& change : trial.record->changes()) {
     for (const std::string& line : change.lines()) {
       if (std::ranges::count(lines, line) == 0) lines.push_back(line);
     }
   }
-  return absl::StrJoin(lines, ", ");
+  return lines;
+}
+
+std::string WhereToChange(const Trial& trial) {
+  std::string file;
+  return absl::StrJoin(LinesToChange(trial), ", ", [&](std::string* out, const std::string& line) {
+    const std::string before = std::exchange(file, line.substr(0, line.rfind(':') + 1));
+    out->append(file == before ? line.substr(file.size()) : line);
+  });
 }
 
 std::string RemarkOn(const Trial& trial) {

@@ -19,7 +19,9 @@ std::string FormatGain(double speedup);
 // What the user has to answer before making the change. Empty if it keeps the result.
 std::string QuestionAbout(const Trial& trial);
 
-// `blur.py:12, blur.py:14`. Empty unless the change is to a step with known lines.
+// Empty unless the change is to a step with known lines.
+std::vector<std::string> LinesToChange(const Trial& trial);
+// `blur.py:12, 14, util.py:3`.
 std::string WhereToChange(const Trial& trial);
 
 // What comes with a recommended change, or why another is not recommended. Whole sentences.

@@ -7,6 +7,7 @@
 
 #include "analysis/compare/differences.h"
 #include "analysis/compare/work_split.h"
+#include "analysis/measured/rivals.h"
 #include "core/base/status.h"
 #include "core/capture/names.h"
 
@@ -25,7 +26,8 @@ absl::StatusOr<Contender> ContenderOf(const Analysis& analysis, const Capture& c
   Contender contender{&capture};
   std::set<absl::string_view> seen;
   for (const ProblemResult& result : analysis.results()) {
-    if (result.capture != &capture || result.is_baseline() || !seen.insert(result.name()).second)
+    if (result.capture != &capture || result.is_baseline() || IsSecondOpinion(result) ||
+        !seen.insert(result.name()).second)
       continue;
     contender.results.push_back(&result);
     // On a CPU there are roofs for each thread count, and the highest stand for it.

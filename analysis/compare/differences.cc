@@ -8,6 +8,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include "analysis/measured/rivals.h"
 #include "analysis/measured/warnings.h"
 #include "core/base/text.h"
 #include "core/capture/conditions.h"
@@ -112,6 +113,7 @@ std::vector<std::string> NamedWarnings(const std::vector<Contender>& contenders)
       }
     };
     add(WarningsAbout(*contender.capture));
+    if (contender.capture->run.settings().all_gpu_libraries()) add({kOnlyUsualLibrary});
     for (const ProblemResult* result : contender.results) add(WarningsAbout(*result));
     if (const std::optional<std::string> noise = NoiseWarning(contender.results)) add({*noise});
   }

@@ -140,6 +140,13 @@ const std::string& LoopView::KernelName(size_t call) const {
              : none;
 }
 
+Chore LoopView::ChoreOfLine(size_t call) const {
+  const pb::Frame* line = LineOf(call);
+  const bool shifts = ChoreAt(call) == Chore::kCopy && framework() == Framework::kCupy &&
+                      line != nullptr && line->text().find("fftshift") != std::string::npos;
+  return shifts ? Chore::kShift : ChoreAt(call);
+}
+
 bool LoopView::FollowsOwnWork(size_t call) const {
   return (*this)[call].gap_us >= OwnWorkMicroseconds(framework_);
 }

@@ -58,6 +58,8 @@ class LoopView {
   // Mangled. Empty for what is no kernel.
   const std::string& KernelName(size_t call) const;
   Chore ChoreAt(size_t call) const { return kinds_[call].chore; }
+  // As the user knows it. CuPy's shifts are copies by their names, but not by their lines.
+  Chore ChoreOfLine(size_t call) const;
   // A chore, a fill, or a kernel that makes one simple pass over an array.
   bool IsPass(size_t call) const { return kinds_[call].is_pass; }
 

@@ -90,7 +90,7 @@ MaybeStepFinding ChoresOfAStep(const LoopView& view) {
     for (const size_t i : beside) {
       if (found.fix[i].gpu == 0) continue;
       copies_for_inverse |= PreparesRealInverse(view, i);
-      chores.insert(view.ChoreAt(i));
+      chores.insert(view.ChoreOfLine(i));
       found.culprits.push_back(i);
       view.Remove(i, found.fix);
     }

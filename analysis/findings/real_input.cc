@@ -78,6 +78,7 @@ void MakeReal(const LoopView& view, size_t call, bool is_output, bool halves, Fi
                         : is_output && transform.framework != Framework::kCufft ? 0.5
                                                                                 : 0;
   const double pass_us = PassMicroseconds(transform, UsedBytes(transform.problem, Side::kInput));
+  fix[call].from_real = !is_output;
   fix[call].gpu =
       threshold::kRealTransformTime + passes * std::min(1.0, pass_us / view[call].gpu_us);
   const CallList copies =
@@ -148,9 +149,10 @@ MaybeStepFinding RealInput(const LoopView& view) {
   if (found.culprits.empty()) return std::nullopt;
   found.subjects = found.culprits;
   // Samples of the data prove nothing about other inputs, but its type does.
-  const bool is_proved = std::ranges::all_of(found.culprits, [&](size_t i) {
-    return FollowsCast(view, i) || view[i].transform->problem.type == TransformType::kR2C;
-  });
+  const bool is_proved =
+      !sides.needs_whole_spectrum && std::ranges::all_of(found.culprits, [&](size_t i) {
+        return FollowsCast(view, i) || view[i].transform->problem.type == TransformType::kR2C;
+      });
   found.finding = {.evidence = JoinParts({sides.input, sides.output}, " "),
                    .remedy = RealRemedy(*view[found.culprits[0]].transform, sides),
                    .grounds = is_proved ? pb::Change::GROUNDS_PROVED : pb::Change::GROUNDS_LIKELY};

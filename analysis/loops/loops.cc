@@ -5,6 +5,7 @@
 #include <functional>
 #include <iterator>
 #include <map>
+#include <span>
 #include <tuple>
 
 #include "analysis/loops/account.h"
@@ -235,7 +236,7 @@ class ProcessLoops {
     });
     if (first == steps.end()) first = steps.begin();
     Excerpt excerpt;
-    for (const Step* step : std::ranges::subrange(first, steps.end())) {
+    for (const Step* step : std::span(first, steps.end())) {
       if (excerpt.steps.size() == kExcerptSteps || excerpt.events.size() >= kExcerptEvents) break;
       if (step->lane != (*first)->lane) continue;
       excerpt.steps.push_back(*step);

@@ -20,7 +20,8 @@ Fix Both(Fix fix, const Fix& other) {
               fix[i].gpu * other[i].gpu,
               fix[i].waits && other[i].waits,
               fix[i].overlaps || other[i].overlaps,
-              fix[i].joins || other[i].joins};
+              fix[i].joins || other[i].joins,
+              fix[i].from_real || other[i].from_real};
   }
   return fix;
 }

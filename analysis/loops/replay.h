@@ -54,8 +54,9 @@ struct Alteration {
   double call = 1;
   double gpu = 1;
   bool waits = true;
-  bool overlaps = false;  // Its work no longer waits for the rest of its stream.
-  bool joins = false;     // Its work becomes part of an earlier call's.
+  bool overlaps = false;   // Its work no longer waits for the rest of its stream.
+  bool joins = false;      // Its work becomes part of an earlier call's.
+  bool from_real = false;  // Its transform becomes one of real input.
 
   bool operator==(const Alteration&) const = default;
 };

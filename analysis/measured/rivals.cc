@@ -17,6 +17,11 @@ std::optional<double> Rivalry::CallsToRepay() const {
   return std::max(1.0, std::ceil(longer_us / (usual->resident.wall_us - rival->resident.wall_us)));
 }
 
+bool IsSecondOpinion(const ProblemResult& result) {
+  return result.capture->run.settings().all_gpu_libraries() && result.on_gpu() &&
+         BackendOf(*result.library) != DefaultBackend(DeviceKind::kGpu);
+}
+
 std::vector<Rivalry> FindRivalries(const std::vector<DeviceResults>& devices) {
   const Library* const usual = &LibraryOf(DefaultBackend(DeviceKind::kGpu));
   std::map<std::pair<std::string, std::string>, const ProblemResult*> usuals;

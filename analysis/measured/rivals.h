@@ -18,6 +18,13 @@ struct Rivalry {
   std::optional<double> CallsToRepay() const;
 };
 
+// Whether it was measured beside the default library. Comparisons and predictions leave it out, and
+// then give this warning.
+bool IsSecondOpinion(const ProblemResult& result);
+inline constexpr char kOnlyUsualLibrary[] =
+    "The capture has results of cuFFT and VkFFT, and only cuFFT's are used here. Measure with "
+    "--backend vkfft for the others.";
+
 // In the order of the rival's results.
 std::vector<Rivalry> FindRivalries(const std::vector<DeviceResults>& devices);
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/measured/rivals.h"
 #include "analysis/measured/time_breakdown.h"
 #include "analysis/model/thresholds.h"
 #include "analysis/verdict/verdict.h"
@@ -206,9 +207,11 @@ absl::StatusOr<Prediction> Predict(const Analysis& analysis, const MachineModel&
                         .validation = ValidationOf(source, target),
                         .warnings = analysis.warnings()};
   for (const ProblemResult& result : analysis.results()) {
-    if (result.on_gpu())
+    if (result.on_gpu() && !IsSecondOpinion(result))
       prediction.problems.push_back(PredictOne(result, source, *prediction.target));
   }
+  if (std::ranges::any_of(analysis.results(), IsSecondOpinion))
+    prediction.warnings.emplace_back(kOnlyUsualLibrary);
   for (const TraceResult& trace : analysis.traces()) {
     prediction.program = ForecastProgram(trace, source, target, host_speed);
     // Steps were checked on far fewer cases than single transforms.

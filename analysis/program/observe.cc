@@ -138,7 +138,7 @@ void AddSampledCounters(TimesOfWork times, const WorkRates& rates, TransformResu
       WorkNanoseconds(*transform.record) / static_cast<double>(transform.record->timed_calls());
   double kept_ns = 0;
   for (const auto& [kind, time_ns] : times) kept_ns += time_ns;
-  for (auto& [kind, time_ns] : times) time_ns *= call_ns / kept_ns;
+  for (auto& entry : times) entry.second *= call_ns / kept_ns;
   const Counted counted = rates.Count(times, call_ns);
   if (counted.doubt) return;
   transform.sampled = std::make_shared<pb::Counters>(

@@ -21,8 +21,8 @@ void WriteWithoutChores(const pb::Change& change, const Attempt& attempt, Recipe
     for (PythonSnippet& it : recipe.python)
       it.once.push_back("h = " + it.fft.module + ".ifftshift(h)");
   }
-  if (drops("mirror")) note("Use only the half of the spectrum that a real transform gives.");
-  if (drops("scale")) {
+  if (drops("mirroring")) note("Use only the half of the spectrum that a real transform gives.");
+  if (drops("scaling")) {
     note(absl::StrCat("Fold the scale 1 / ", Points(attempt.problem),
                       " into a factor that is applied anyway."));
     if (IsBackward(attempt.problem))
@@ -30,6 +30,8 @@ void WriteWithoutChores(const pb::Change& change, const Attempt& attempt, Recipe
   }
   if (!drops("copy")) return;
   note("Pass contiguous data of the transform's own type and size, and let the call overwrite it.");
+  recipe.jax.once.back() =
+      "# XLA copies where it slices, pads or transposes, so keep the FFT's axes last and whole.";
   recipe.cupy.fft.module = "cupyx.scipy.fft";
   recipe.cupy.fft.more += ", overwrite_x=True";
 }
@@ -66,7 +68,10 @@ const Remedy kDropNeighbours{
           return absl::StrCat("drop the ", absl::StrJoin(change.chores(), " and the "));
         },
     .caveat = SAYS("By their names, those kernels only move or scale data beside a transform."),
-    .question = "Can the program do without them? A copy is needed if the input is used again.",
+    .question =
+        "Can the program do without those kernels? A copy is needed if its input is used again, "
+        "and a scale "
+        "or a shift must move elsewhere.",
     .write = WriteWithoutChores};
 
 const Remedy kFuse{.kind = pb::Change::KIND_FUSE,

@@ -50,6 +50,7 @@ const Remedy kGraph{
     .rearrange = [](auto&, auto& variant) { variant.set_graph(true); },
     .phrase = SAYS("a CUDA graph"),
     .caveat = SAYS("A replay uses the same addresses. Capturing the graph, once, is not counted."),
+    .question = "Does each step run the same kernels on the same arrays, with the same scalars?",
     .write = WriteGraph};
 
 }  // namespace fftprof

@@ -19,14 +19,12 @@ void WriteTranspose(const pb::Change& /*change*/, const Attempt& attempt, Recipe
     recipe.c.call = {absl::StrCat(recipe.execute, "  // Transpose before and after, with ",
                                   FftwPrefix(packed), "plan_guru_r2r plans of rank 0.")};
   }
-  for (PythonSnippet& it : recipe.python) it.fft.batch_last = false;
-  recipe.jax.possible = false;  // XLA chooses the layouts.
-  recipe.torch.call = {"y = " + recipe.torch.fft("x.contiguous()")};
+  // These two already copy strided data to a packed array.
+  recipe.torch.possible = recipe.jax.possible = false;
+  recipe.cupy.fft.batch_last = false;
   recipe.cupy.call = {"y = " + recipe.cupy.fft("cupy.ascontiguousarray(x)")};
   if (!Interleaves(attempt.measured->problem, Side::kInput)) return;
   recipe.Note("The batch is the last axis of x and y.");
-  recipe.torch.call = {"y = " + recipe.torch.fft("x.movedim(-1, 0).contiguous()") +
-                       ".movedim(0, -1).contiguous()"};
   recipe.cupy.call = {
       "packed = cupy.ascontiguousarray(cupy.moveaxis(x, -1, 0))",
       "y = cupy.ascontiguousarray(cupy.moveaxis(" + recipe.cupy.fft("packed") + ", 0, -1))"};
@@ -35,7 +33,8 @@ void WriteTranspose(const pb::Change& /*change*/, const Attempt& attempt, Recipe
 std::string TransposeCaveat(const Attempt& attempt) {
   return "The copies to a packed buffer and back are counted" +
          When(attempt.measured->on_gpu(),
-              ", with a tiled kernel; the copies of Python's libraries are slower and gain less") +
+              ", with a tiled kernel. CuPy's copies are slower and gain less, and PyTorch and JAX "
+              "make such copies already") +
          ".";
 }
 

@@ -41,7 +41,10 @@ std::string PrecisionCaveat(const Attempt& attempt) {
                     absl::SixDigits(*attempt.largest_amplitude),
                     attempt.overflows() ? ", so scale the input down first." : ".");
   }
-  return text + " Converting the data is not counted.";
+  return text + " Converting the data is not counted." +
+         When(attempt.is_of_step(),
+              " Other kernels on that data are assumed to take half the time, which reductions may "
+              "not.");
 }
 
 void WritePrecision(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {

@@ -14,6 +14,10 @@ std::string FftCall::operator()(const std::string& input) const {
     FftCall inverse = *this;
     forward.problem = ForwardOf(problem);
     inverse.problem = InverseOf(problem);
+    if (module == "cupy.fft") {
+      inverse.module = "cupyx.scipy.fft";
+      inverse.more += ", overwrite_x=True";
+    }
     return inverse(forward(input) + " * h");
   }
   const size_t rank = problem.shape.size();

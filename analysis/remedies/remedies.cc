@@ -55,11 +55,12 @@ Changes SortedChanges(const pb::Experiment& experiment) {
 }
 
 Attempt PartOf(Attempt attempt, const pb::Change& change) {
-  if (!change.has_problem() || change.problem() == Spell(attempt.original)) return attempt;
-  attempt.problem = attempt.original = *ParseProblem(change.problem());
-  if (const Remedy& remedy = RemedyOf(change.kind());
-      remedy.reshape != nullptr && change.kind() != kOverlap.kind)
-    attempt.problem = remedy.reshape(change, attempt.original).value_or(attempt.original);
+  const Changes changes = SortedChanges(*attempt.record);
+  const auto index = std::ranges::find(changes, change.kind(), &pb::Change::kind) - changes.begin();
+  const auto& changed = attempt.record->candidate().replica().changed();
+  if (change.has_problem()) attempt.problem = attempt.original = *ParseProblem(change.problem());
+  if (index < changed.size())
+    attempt.problem = ParseProblem(changed[static_cast<int>(index)]).value_or(attempt.problem);
   return attempt;
 }
 

@@ -31,6 +31,13 @@ std::string VkfftCaveat(const Attempt& attempt) {
       " will repay.");
 }
 
+void WriteVkfft(const pb::Change& /*change*/, const Attempt& attempt, Recipe& recipe) {
+  if (attempt.is_of_step())
+    recipe.c.then.emplace_back("// Do the same for the step's other transforms of this size.");
+  if (attempt.is_of_step() || IsBackward(attempt.problem))
+    recipe.c.then.emplace_back("// An inverse scales its output only with c.normalize = 1.");
+}
+
 }  // namespace
 
 std::string WhyNoLibraryHelps(const ProblemResult& measured) {
@@ -51,6 +58,6 @@ const Remedy kVkfft{
     .rearrange = [](auto&, auto& variant) { variant.set_backend(pb::BACKEND_VKFFT); },
     .phrase = SAYS("use VkFFT"),
     .caveat = VkfftCaveat,
-    .write = [](auto&, auto&, auto&) {}};
+    .write = WriteVkfft};
 
 }  // namespace fftprof

@@ -184,7 +184,7 @@ absl::StatusOr<GpuWorkload> GpuProfiler::MakeFirstCall(pb::Backend backend, cons
   double allocate_us = 0;
   double execute_us = 0;
   ASSIGN_OR_RETURN(std::unique_ptr<GpuPlan> plan,
-                   Phase("planning", plan_us, [&] { return GpuPlan::Create(backend, problem); }));
+                   Phase("planning", plan_us, [&] { return MakeGpuPlan(backend, problem); }));
   ASSIGN_OR_RETURN(GpuWorkload workload, Phase("allocation", allocate_us, [&] {
                      return GpuWorkload::Allocate(problem, std::move(plan));
                    }));
@@ -271,7 +271,7 @@ absl::StatusOr<pb::MemoryLimit> GpuProfiler::FitLimit(const Problem& problem,
   ASSIGN_OR_RETURN(const int64_t free_bytes, FreeDeviceBytes());
   return LargestWithin(problem,
                        limit_bytes.value_or(std::max<int64_t>(0, free_bytes - kReserveBytes)),
-                       GpuPlan::QueryWorkBytes);
+                       GpuWorkBytes);
 }
 
 absl::StatusOr<pb::MemoryFit> GpuProfiler::Fit(const Problem& problem) {
@@ -279,7 +279,7 @@ absl::StatusOr<pb::MemoryFit> GpuProfiler::Fit(const Problem& problem) {
   const auto needed = [](const Problem& trial) {
     // cuFFT may refuse to size what it could never run; one copy of the input is then typical.
     return DataBytes(trial) + kReserveBytes +
-           GpuPlan::QueryWorkBytes(trial).value_or(SpanBytes(trial, Side::kInput));
+           GpuWorkBytes(trial).value_or(SpanBytes(trial, Side::kInput));
   };
   pb::MemoryFit fit;
   fit.set_needed_bytes(needed(problem));

@@ -105,7 +105,7 @@ TEST(AdviceFormats, AnEstimatedPlanThatLosesNarrowlyIsUndecided) {
 TEST(AdviceFormats, CodeFollowsTheLayout) {
   EXPECT_THAT(AdviceText(Fixture("advice-channels")),
               AllOf(HasSubstr("torch.fft.rfft2(x, dim=(0, 1))"),
-                    HasSubstr("torch.fft.fft2(x.movedim(-1, 0).contiguous())")));
+                    HasSubstr("cupy.ascontiguousarray(cupy.moveaxis(x, -1, 0))")));
 }
 
 TEST(AdviceFormats, JsonHasTheFiguresAndTheCode) {

@@ -113,6 +113,13 @@ TEST(Replica, JoinsAxesAndItems) {
             PerStep(rows.subject.baseline().replica(), pb::Replica::Piece::KIND_TRANSFORM) / 10);
 }
 
+// A replay freezes this program's scalar.
+TEST(Replica, AGraphNeedsTheUsersWordAndAReplayInEachStep) {
+  const TracedStep step = StepIn("chirp_on_the_cpu-cupy-fixed");
+  EXPECT_EQ(EffectOf(CureFor(step, pb::Change::KIND_GRAPH)), Effect::kConditional);
+  EXPECT_GT(After(step, pb::Change::KIND_GRAPH).pieces(0).gap_us(), step.steps);
+}
+
 TEST(Replica, OffersNothingRiskyWithoutAFinding) {
   for (const char* name : {"one_imaginary_value-cupy", "taps_change_now_and_then-cupy",
                            "filter_between_axes-cupy", "healthy-pytorch"}) {
@@ -123,6 +130,39 @@ TEST(Replica, OffersNothingRiskyWithoutAFinding) {
           << name;
     }
   }
+}
+
+std::string StepStatusOf(const Capture& capture) {
+  return Analyze(capture)->advice().at(0).step_status();
+}
+
+TEST(RecordedStep, IsAtTheLimitOnlyIfNothingIsLeftOpen) {
+  const Capture healthy = Fixture("step-healthy");
+  EXPECT_EQ(StepStatusOf(healthy), "at_limit");
+
+  Capture unmatched = healthy;
+  for (double& turn_us : *unmatched.studies.at(0).subject.mutable_step()->mutable_replica_us())
+    turn_us /= 2;
+  EXPECT_EQ(StepStatusOf(unmatched), "unsettled");
+
+  Capture untried = healthy;
+  untried.studies.at(0).subject.add_untried()->set_code("host_work");
+  EXPECT_EQ(StepStatusOf(untried), "unsettled");
+
+  Capture cut_short = healthy;
+  pb::Experiment& padding = cut_short.studies.at(0).experiments.at(0);
+  padding.mutable_changes(0)->set_kind(pb::Change::KIND_SIZE);
+  padding.set_omission(pb::Experiment::OMISSION_BUDGET);
+  EXPECT_EQ(StepStatusOf(cut_short), "unsettled");
+}
+
+TEST(RecordedStep, TimeThatTheReplicaLacksStaysInTheLoop) {
+  const auto analysis = Analyze(Fixture("step-unmatched"));
+  const Advice& advice = analysis->advice().at(0);
+  EXPECT_THAT(WarningsAbout(advice), Contains(HasSubstr("does not match")));
+  const Trial& best = advice.trials.at(0);
+  const double saved_us = best.baseline_us * (1 - 1 / best.speedup.value().value);
+  EXPECT_NEAR(best.loop_speedup.value(), 1 / (1 - saved_us / advice.step()->step_us()), 1e-6);
 }
 
 class StepAdviceTest : public testing::Test {
@@ -155,6 +195,24 @@ TEST_F(StepAdviceTest, RanksWhatIsSafeFirstAndGivesEachChangeCodeAndAGainOfTheLo
   EXPECT_THAT(changes, Contains("size"));
   EXPECT_THAT(Shell(scratch_, "fftprof report a").out,
               testing::AllOf(HasSubstr("torch.fft"), Not(HasSubstr("cupy.fft"))));
+}
+
+std::string CodeFor(const nlohmann::json& advice, const std::string& change) {
+  for (const auto& it : advice["experiments"]) {
+    if (it["change"] == change) return it.at("how_to").at("CuPy");
+  }
+  return "no experiment " + change;
+}
+
+TEST_F(StepAdviceTest, CodeDropsWhatTheChangeDrops) {
+  EXPECT_THAT(CodeFor(AdviceOn("both_precisions-cupy"), "drop_neighbours"),
+              HasSubstr("norm=\"forward\""));
+  EXPECT_THAT(CodeFor(AdviceOn("centred-cupy"), "drop_neighbours"), HasSubstr("ifftshift(h)"));
+}
+
+TEST_F(StepAdviceTest, ACombinationHasOneSizeInAllOfItsCode) {
+  EXPECT_THAT(CodeFor(AdviceOn("prime_length-cupy"), "size+drop_neighbours"),
+              testing::AllOf(HasSubstr("irfft(x, n=65536"), Not(HasSubstr("65521"))));
 }
 
 TEST_F(StepAdviceTest, AStepBeyondTheBudgetLeavesItsTransforms) {

@@ -55,7 +55,8 @@ TEST_F(SweepTest, SetsVkfftBesideCufftOrSaysThatThereIsNone) {
     measured.insert(row.at("backend") + " " + row.at("problem"));
   EXPECT_THAT(measured, testing::ElementsAre("cufft c2c-f32-127-b1", "cufft c2c-f32-64-b1",
                                              "vkfft c2c-f32-127-b1", "vkfft c2c-f32-64-b1"));
-  EXPECT_EQ(Do("fftprof compare s s --fail-on-regression 5").status, 0);
+  for (const char* command : {"fftprof compare s s", "fftprof predict s --gpu a100"})
+    EXPECT_THAT(Do(command).err, HasSubstr("only cuFFT's")) << command;
   const Outcome without = Do(both);
   EXPECT_EQ(without.status, 1);
   EXPECT_THAT(without.err, HasSubstr("VkFFT"));

@@ -28,7 +28,7 @@ TEST(GpuTest, AliasingKeepsTheDataOutOfDramWithThisL2AndWithASmallOne) {
   const pb::Gpu gpu = Must(DescribeDevice(0));
   const Problem problem = P("c2c-f32-1048576-b64");
   GpuWorkload workload =
-      Must(GpuWorkload::Allocate(problem, Must(GpuPlan::Create(pb::BACKEND_CUFFT, problem))));
+      Must(GpuWorkload::Allocate(problem, Must(MakeGpuPlan(pb::BACKEND_CUFFT, problem))));
   Must(workload.Reset());
   CounterPass counters;
   const std::optional<double> ordinary =

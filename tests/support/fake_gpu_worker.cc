@@ -7,7 +7,6 @@
 #include <fstream>
 #include <iostream>
 #include <map>
-#include <ranges>
 
 #include "core/base/files.h"
 #include "core/base/status.h"
@@ -80,7 +79,9 @@ class FakeRig : public Rig {
               ? Microseconds(*ParseProblem(piece.problem()), piece.backend()) / kFasterThanAlone
               : piece.gpu_us();
     }
-    return std::ranges::max(lanes_us | std::views::values) / variant_.replica().steps();
+    double longest_us = 0;
+    for (const auto& [lane, time_us] : lanes_us) longest_us = std::max(longest_us, time_us);
+    return longest_us / variant_.replica().steps();
   }
 
   pb::Variant variant_;

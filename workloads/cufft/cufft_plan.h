@@ -2,9 +2,11 @@
 
 #include <string>
 
+#include <absl/status/statusor.h>
 #include <cufft.h>
 
-#include "workloads/gpu/gpu_plan.h"
+#include "core/problem/problem.h"
+#include "workloads/cuda/gpu_plan.h"
 
 namespace fftprof {
 

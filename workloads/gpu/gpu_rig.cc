@@ -11,7 +11,7 @@
 #include "workloads/cuda/repack_kernels.h"
 #include "workloads/cuda/runtime.h"
 #include "workloads/cuda/streams.h"
-#include "workloads/gpu/gpu_plan.h"
+#include "workloads/gpu/make_plan.h"
 #include "workloads/host/host_buffer.h"
 #include "workloads/host/host_info.h"
 #include "workloads/host/output_check.h"
@@ -27,7 +27,7 @@ struct ReadyPlan {
 
 absl::StatusOr<ReadyPlan> PlanOn(pb::Backend backend, const Problem& problem,
                                  const Stream& stream) {
-  ASSIGN_OR_RETURN(std::unique_ptr<GpuPlan> plan, GpuPlan::Create(backend, problem));
+  ASSIGN_OR_RETURN(std::unique_ptr<GpuPlan> plan, MakeGpuPlan(backend, problem));
   ASSIGN_OR_RETURN(DeviceBuffer work, DeviceBuffer::Allocate(plan->work_bytes()));
   RETURN_IF_ERROR(plan->SetWorkArea(work.data()));
   RETURN_IF_ERROR(plan->SetStream(stream.get()));

@@ -7,7 +7,7 @@
 
 #include "core/problem/problem.h"
 #include "workloads/cuda/runtime.h"
-#include "workloads/gpu/gpu_plan.h"
+#include "workloads/gpu/make_plan.h"
 #include "workloads/host/signal.h"
 
 namespace fftprof {

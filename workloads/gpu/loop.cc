@@ -10,7 +10,7 @@ absl::StatusOr<Loop> Loop::Create(pb::Backend backend, const GpuWorkload& worklo
   const Problem& problem = workload.problem();
   RETURN_IF_ERROR(CheckCallStarts(problem, 1));
   ASSIGN_OR_RETURN(const Problem single, FirstOf(problem, 1));
-  ASSIGN_OR_RETURN(std::unique_ptr<GpuPlan> plan, GpuPlan::Create(backend, single));
+  ASSIGN_OR_RETURN(std::unique_ptr<GpuPlan> plan, MakeGpuPlan(backend, single));
   Loop loop(workload, std::move(plan));
   ASSIGN_OR_RETURN(loop.work_, DeviceBuffer::Allocate(loop.plan_->work_bytes()));
   RETURN_IF_ERROR(loop.plan_->SetWorkArea(loop.work_.data()));

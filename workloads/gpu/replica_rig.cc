@@ -14,7 +14,7 @@
 #include "workloads/cuda/pass_kernels.h"
 #include "workloads/cuda/runtime.h"
 #include "workloads/cuda/streams.h"
-#include "workloads/gpu/gpu_plan.h"
+#include "workloads/gpu/make_plan.h"
 #include "workloads/host/host_info.h"
 #include "workloads/host/output_check.h"
 
@@ -99,7 +99,7 @@ class ReplicaRig : public Rig {
       Planned& planned = *(kits_.back() = &plans_[{piece.backend(), piece.problem()}]);
       if (planned.plan != nullptr) continue;
       ASSIGN_OR_RETURN(planned.problem, ParseProblem(piece.problem()));
-      ASSIGN_OR_RETURN(planned.plan, GpuPlan::Create(piece.backend(), planned.problem));
+      ASSIGN_OR_RETURN(planned.plan, MakeGpuPlan(piece.backend(), planned.problem));
       blocking_ |= NeedsBlockingStream(piece.backend());
     }
     footprint_.set_plan_us(stopwatch.Microseconds());

@@ -2,7 +2,10 @@
 
 #include <string>
 
-#include "workloads/gpu/gpu_plan.h"
+#include <absl/status/statusor.h>
+
+#include "core/problem/problem.h"
+#include "workloads/cuda/gpu_plan.h"
 
 namespace fftprof {
 

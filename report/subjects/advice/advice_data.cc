@@ -56,8 +56,8 @@ const Fields<Trial> kTrialFields{
      FIELD("remark", RemarkOn(it), "A caveat, or why it is not recommended.", {67}),
      FIELD_IF("question", it.rank > 0 && !QuestionAbout(it).empty(), QuestionAbout(it),
               "What to answer or check before making the change."),
-     FIELD_IF("lines", !WhereToChange(it).empty(), WhereToChange(it),
-              "Where the program has to change, as `file:line`, joined by commas."),
+     FIELD_IF("lines", !WhereToChange(it).empty(), LinesToChange(it),
+              "Where the program has to change, each as `file:line`."),
      FIELD_IF("how_to", it.rank > 0, HowTo(it), "Code, under the name of each library.")}};
 
 const Fields<Trial> kTimedTrialFields{

@@ -70,7 +70,10 @@ Table RecommendedTable(const Advice& advice) {
   return Tabulate({.title = "Recommended, with those that keep the result first",
                    .caption = absl::StrCat(
                        "In the code, x is the input and y the output, with the batch as the ",
-                       Interleaves(advice.problem, Side::kInput) ? "last" : "first", " axis."),
+                       Interleaves(advice.problem, Side::kInput) ? "last" : "first", " axis.",
+                       When(advice.measured->on_gpu() && advice.step() == nullptr,
+                            " The speed-ups are those of the C code. A Python library's own copies "
+                            "and calls can make them smaller.")),
                    .last_column_below = true},
                   TrialsThat(advice, true), columns);
 }

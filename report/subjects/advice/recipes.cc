@@ -9,9 +9,12 @@
 #include "analysis/advice/phrases.h"
 #include "core/base/text.h"
 #include "core/capture/library.h"
+#include "core/problem/spelling.h"
 
 namespace fftprof {
 namespace {
+
+constexpr char kEachStep[] = " In each step:";
 
 // A comment that makes its line too long for a terminal goes above it.
 CodeLines Fitted(const CodeLines& lines) {
@@ -30,7 +33,7 @@ CodeLines Fitted(const CodeLines& lines) {
 CodeLines LinesOf(const Snippet& snippet, const std::string& comment, const CodeLines& plain) {
   CodeLines lines = snippet.once;
   if (!std::ranges::all_of(lines, [&](const std::string& it) { return it.starts_with(comment); }))
-    lines.push_back(comment + " In each step:");
+    lines.push_back(comment + kEachStep);
   Add(lines, snippet.call.empty() ? plain : snippet.call);
   Add(lines, snippet.then);
   return Fitted(lines);
@@ -79,12 +82,12 @@ std::vector<Listing::Code> CodeOf(const Attempt& attempt, const Changes& changes
 std::vector<Listing::Code> CodeOf(const Trial& trial) {
   std::vector<Listing::Code> codes;
   for (Changes rest = SortedChanges(*trial.record); !rest.empty();) {
-    const pb::Change first = rest.front();
-    const auto others = std::ranges::stable_partition(
-        rest, [&](const pb::Change& it) { return it.problem() == first.problem(); });
-    const std::vector<Listing::Code> more =
-        CodeOf(PartOf(trial, first), {rest.begin(), others.begin()});
-    rest.erase(rest.begin(), others.begin());
+    const Attempt part = PartOf(trial, rest.front());
+    const auto others = std::stable_partition(rest.begin(), rest.end(), [&](const pb::Change& it) {
+      return PartOf(trial, it).problem == part.problem;
+    });
+    const std::vector<Listing::Code> more = CodeOf(part, {rest.begin(), others});
+    rest.erase(rest.begin(), others);
     if (codes.empty()) {
       codes = more;
       continue;
@@ -92,8 +95,10 @@ std::vector<Listing::Code> CodeOf(const Trial& trial) {
     for (size_t i = 0; i < std::min(codes.size(), more.size()); ++i) {
       if (HasNoWay(more[i])) codes[i] = more[i];
       if (HasNoWay(codes[i])) continue;
-      codes[i].lines.push_back(
-          absl::StrCat(i == 0 ? "//" : "#", " Once, for ", first.problem(), ":"));
+      const bool sets_up = std::ranges::any_of(
+          more[i].lines, [](const std::string& it) { return it.ends_with(kEachStep); });
+      codes[i].lines.push_back(absl::StrCat(i == 0 ? "//" : "#", " For ", Spell(part.problem),
+                                            When(sets_up, ", before the loop"), ":"));
       Add(codes[i].lines, more[i].lines);
     }
   }
@@ -107,10 +112,10 @@ std::vector<Listing> RecipesOf(const Advice& advice, bool only_own) {
     if (trial.rank == 0 || !shown.insert(trial.name()).second) continue;
     std::vector<Listing::Code> codes = CodeOf(trial);
     std::erase_if(codes, HasNoWay);
-    const auto others = std::ranges::stable_partition(codes, [&](const Listing::Code& it) {
-      return it.library == advice.study->subject.library();
-    });
-    if (only_own && others.size() < codes.size()) codes.erase(others.begin(), others.end());
+    const auto others = std::stable_partition(
+        codes.begin(), codes.end(),
+        [&](const Listing::Code& it) { return it.library == advice.study->subject.library(); });
+    if (only_own && others != codes.begin()) codes.erase(others, codes.end());
     const std::string lines = WhereToChange(trial);
     listings.push_back({absl::StrCat("How to do ", trial.rank, ": ", Describe(trial),
                                      When(!lines.empty(), ", at " + lines)),

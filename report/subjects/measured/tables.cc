@@ -284,9 +284,9 @@ Table LibrariesTable(const std::vector<DeviceResults>& devices) {
   };
   return Tabulate<Rivalry>(
       {.title = absl::StrCat(rival, " against ", usual),
-       .caption = absl::StrCat("Times are of a resident call. The last column is how many calls "
-                               "repay the longer planning of ",
-                               rival, ", which needs the scenario first_call.")},
+       .caption = absl::StrCat("Times are of a resident call. Where ", rival,
+                               " is faster and the first call was timed, \"repaid after\" gives "
+                               "the calls that make up for its longer planning.")},
       Pointers(rivalries),
       {{"problem", 'l', [](auto& it) { return Cell{it.rival->name()}; }},
        {usual.c_str(), 'r', [](auto& it) { return TimeCell(it.usual->resident.wall_us); }},

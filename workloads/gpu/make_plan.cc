@@ -1,4 +1,4 @@
-#include "workloads/gpu/gpu_plan.h"
+#include "workloads/gpu/make_plan.h"
 
 #include <algorithm>
 #include <utility>
@@ -32,8 +32,8 @@ class ConvolutionPlan : public GpuPlan {
         bins_(FilterBytes(problem_) / 2 / RealBytes(problem_.precision)) {}
 
   absl::Status SetUp(pb::Backend backend) {
-    ASSIGN_OR_RETURN(forward_, Create(backend, ForwardOf(problem_)));
-    ASSIGN_OR_RETURN(inverse_, Create(backend, InverseOf(problem_)));
+    ASSIGN_OR_RETURN(forward_, MakeGpuPlan(backend, ForwardOf(problem_)));
+    ASSIGN_OR_RETURN(inverse_, MakeGpuPlan(backend, InverseOf(problem_)));
     ASSIGN_OR_RETURN(filter_, DeviceBuffer::Allocate(FilterBytes(problem_)));
     RETURN_IF_ERROR(
         CudaStatus(LaunchFilter(MakeSignal(problem_), is_double(), bins_, filter_.data()),
@@ -83,8 +83,7 @@ class ConvolutionPlan : public GpuPlan {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<GpuPlan>> GpuPlan::Create(pb::Backend backend,
-                                                         const Problem& problem) {
+absl::StatusOr<std::unique_ptr<GpuPlan>> MakeGpuPlan(pb::Backend backend, const Problem& problem) {
   RETURN_IF_ERROR(CheckLibrary(backend, problem));
   if (!problem.convolves)
     return (backend == pb::BACKEND_VKFFT ? MakeVkfftPlan : MakeCufftPlan)(problem);
@@ -93,7 +92,7 @@ absl::StatusOr<std::unique_ptr<GpuPlan>> GpuPlan::Create(pb::Backend backend,
   return plan;
 }
 
-absl::StatusOr<int64_t> GpuPlan::QueryWorkBytes(const Problem& problem) {
+absl::StatusOr<int64_t> GpuWorkBytes(const Problem& problem) {
   if (!problem.convolves) return CufftWorkBytes(problem);
   ASSIGN_OR_RETURN(const int64_t forward, CufftWorkBytes(ForwardOf(problem)));
   ASSIGN_OR_RETURN(const int64_t inverse, CufftWorkBytes(InverseOf(problem)));
