@@ -50,8 +50,13 @@ fftprof_test(advice_tests
   advice/recipes_test.cc advice/step_test.cc
   LIBRARIES advisor nlohmann_json::nlohmann_json)
 set(recipe_includes ${FFTW_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+if(TARGET fftprof-vkfft)
+  get_target_property(vkfft_includes fftprof-vkfft INCLUDE_DIRECTORIES)
+  list(APPEND recipe_includes ${vkfft_includes})
+endif()
 list(JOIN recipe_includes " -I" recipe_includes)
-target_compile_definitions(advice_tests PRIVATE FFTPROF_RECIPE_FLAGS="-I${recipe_includes}")
+target_compile_definitions(advice_tests PRIVATE FFTPROF_RECIPE_FLAGS="-I${recipe_includes}"
+  FFTPROF_HAVE_VKFFT=$<TARGET_EXISTS:fftprof-vkfft>)
 fftprof_test(cli_tests
   cli/across_test.cc cli/cluster_test.cc cli/install_test.cc cli/report_test.cc
   cli/run_test.cc cli/sweep_test.cc

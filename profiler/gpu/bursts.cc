@@ -26,7 +26,7 @@ std::vector<pb::Burst> BurstsOf(const std::vector<PmSample>& samples, int64_t of
           {counts.fp64_percent, burst.mutable_fp64_percent()},
           {counts.tensor_percent, burst.mutable_tensor_percent()}}) {
       if (percent < 0 && column->empty()) continue;
-      column->Resize(burst.duration_ns_size() - 1, 0);
+      while (column->size() < burst.duration_ns_size() - 1) column->Add(0);
       column->Add(std::lround(std::clamp(percent, 0.0, kMostPercent)));
     }
   }

@@ -1,7 +1,6 @@
 // The C code of advice must compile. benchmarks/run_recipes.py runs the Python code on a GPU.
 #include "report/subjects/advice/recipes.h"
 
-#include <filesystem>
 #include <set>
 
 #include <absl/strings/str_cat.h>
@@ -107,8 +106,7 @@ TEST(Recipes, ThoseForCufftCompile) {
 }
 
 TEST(Recipes, ThoseForVkfftCompile) {
-  if (!FFTPROF_HAVE_CUDA || !std::filesystem::exists("/usr/include/vkFFT.h"))
-    GTEST_SKIP() << "needs VkFFT and a CUDA toolkit";
+  if (!FFTPROF_HAVE_VKFFT) GTEST_SKIP() << "needs VkFFT and a CUDA toolkit";
   ExpectToCompile(
       "#define VKFFT_BACKEND 1\n#include <cufft.h>\n#include <vkFFT.h>\nCUdevice device;\n" +
           AllRecipes("h100-large", "VkFFT"),

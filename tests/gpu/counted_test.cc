@@ -20,7 +20,7 @@ constexpr const char* kOwnProfiler =
 TEST_F(GpuTraceTest, CountsAKernelOf50MicrosecondsBetweenTwoUnlikeOnes) {
   const int megabytes = static_cast<int>(0.9 * gpu_.datasheet_dram_gbs() * 50 / 1e3);
   const TraceResult& trace = TraceWhole(absl::StrCat("known_bytes apart ", megabytes));
-  const StepOperation& measured = OperationNamed(trace, "Measured");
+  const StepOperation measured = OperationNamed(trace, "Measured");
   EXPECT_NEAR(measured.gpu_us, 50, 15);
   EXPECT_NEAR(measured.dram.value().bytes / 1e6, megabytes, 0.1 * megabytes);
   std::cout << measured.gpu_us << " us: " << measured.dram->bytes / 1e6 << " of " << megabytes

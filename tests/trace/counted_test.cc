@@ -22,7 +22,7 @@ class CountedTest : public testing::Test {
     return analysis_->traces().at(0).loops.at(0);
   }
 
-  static const StepOperation& Named(const ProgramLoop& loop, const std::string& name) {
+  static StepOperation Named(const ProgramLoop& loop, const std::string& name) {
     const auto found = std::ranges::find(loop.operations, name, &StepOperation::name);
     return loop.operations.at(found - loop.operations.begin());
   }
@@ -98,7 +98,7 @@ TEST_F(CountedTest, ShowsWhatAStrideCosts) {
 
 TEST_F(CountedTest, GivesTheKernelsOfStaticCufftBytesAndABound) {
   capture_ = Fixture("counted-static");
-  const StepOperation& fft = Named(Loop(), "vector_fft<4096>");
+  const StepOperation fft = Named(Loop(), "vector_fft<4096>");
   EXPECT_TRUE(fft.is_fft_kernel);
   EXPECT_EQ(fft.frames.at(0)->line(), 26);
   EXPECT_NEAR(fft.dram.value().bytes, 1074e6, 20e6);

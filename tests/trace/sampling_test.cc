@@ -71,7 +71,7 @@ TEST(Bursts, AreBoundedAndKeptFromAllThroughTheWindows) {
   sequences.AddCall(1, {}, 1, 900 * kSecond);
   collector::KeptBursts kept;
   pb::Burst burst;
-  burst.mutable_duration_ns()->Resize(1000, 200'000);
+  for (int i = 0; i < 1000; ++i) burst.add_duration_ns(200'000);
   for (int64_t second = 0; second < 1000; ++second) {
     burst.set_start_ns(second * kSecond);
     kept.Add(0, burst, sequences);
