@@ -43,6 +43,11 @@ Recipe::Recipe(const Attempt& attempt) : planned(attempt.problem) {
   torch = {{}, Framework::kPyTorch, "torch", {"torch.fft", "dim", planned, batch_last}};
   cupy = {{}, Framework::kCupy, "cupy", {"cupy.fft", "axes", planned, batch_last}};
   jax = {{}, Framework::kJax, "jax.numpy", {"jax.numpy.fft", "axes", planned, batch_last}};
+  for (PythonSnippet* it : {&torch, &jax}) {
+    if (!IsPacked(attempt.original))
+      it->once.emplace_back(
+          "# This library packs strided data by itself, so it may gain far less.");
+  }
   const pb::Variant& candidate = attempt.record->candidate();
   if (candidate.has_batch_per_call()) {
     planned = FirstOf(planned, candidate.batch_per_call()).value_or(planned);

@@ -27,8 +27,10 @@ __attribute__((noinline)) Answer Consult(void* handle, const char* name, const v
       StartsWith(name, "fftw") || (name[0] != 0 && StartsWith(name + 1, "fftw_")))
     answer.given = Intercept(handle, name, caller, answer.function);
   // The library's functions are the tracer's too, so that ranges from ctypes join the trace.
-  if (StartsWith(name, "Fftprof") && handle != RTLD_NEXT && RealDlsym()(handle, name) != nullptr)
-    answer = {RealDlsym()(RTLD_DEFAULT, name), true};
+  if (StartsWith(name, "Fftprof") && handle != RTLD_NEXT && RealDlsym()(handle, name) != nullptr) {
+    void* const own = RealDlsym()(RTLD_DEFAULT, name);
+    answer = {own, own != nullptr};
+  }
   return answer;
 }
 

@@ -154,6 +154,22 @@ TEST(TracedCommand, ThatIsLinkedWithMuslRunsAsItWouldUntraced) {
             "done\n0\n");
 }
 
+TEST(TracedCommand, FindsItsOwnSymbolsWhoseNamesResembleThoseOfHooks) {
+  const Scratch folder;
+  folder.Write("m.cc", R"(extern "C" { int FftprofOwn = 1, cufftOwn = 2, fftw_own = 3; })");
+  folder.Write("p.cc", R"(#include <dlfcn.h>
+      int main(int, char** names) {
+        void* module = dlopen("./m.so", RTLD_NOW);
+        while (*++names) if (!dlsym(module, *names) || dlerror()) return 7;
+      })");
+  const std::string compile = ShellWord(FFTPROF_COMPILER);
+  const Outcome outcome =
+      Shell(folder, absl::StrCat(compile, " -shared -fPIC m.cc -o m.so && ", compile,
+                                 " p.cc -o p -ldl && "
+                                 "fftprof trace -- ./p FftprofOwn cufftOwn fftw_own"));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST(TracedCommand, NeedsNoMoreThanTheGlibcOfRhel8) {
   if (kSanitized) GTEST_SKIP() << "sanitizers need this system's glibc";
   const Outcome outcome = Shell(Scratch(), absl::StrCat("cd ", ShellWord(FFTPROF_BINARY_DIR), R"(
