@@ -9,6 +9,7 @@
 
 #include "advisor/replica.h"
 #include "analysis/analysis.h"
+#include "core/base/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"
