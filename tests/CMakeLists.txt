@@ -42,7 +42,8 @@ if(FFTPROF_HAVE_RANGE_PROFILER)
 endif()
 fftprof_test(report_tests
   analysis/compare_test.cc analysis/findings_test.cc analysis/headroom_test.cc
-  analysis/passes_test.cc analysis/peers_test.cc analysis/predict_test.cc analysis/verdict_test.cc
+  analysis/passes_test.cc analysis/peers_test.cc analysis/predict_test.cc analysis/timeline_test.cc
+  analysis/verdict_test.cc
   browser/page_test.cc report/formats_test.cc report/sweep_test.cc
   LIBRARIES nlohmann_json::nlohmann_json)
 fftprof_test(advice_tests

@@ -45,7 +45,7 @@ void ShadowParallelThreads(std::vector<HostCall>& calls) {
   constexpr int64_t kStretchNs = 50'000'000;
   for (size_t first = 0, end = 0; first < calls.size(); first = end) {
     std::map<uint32_t, int64_t> lanes_ns;
-    int64_t busy_until_ns = INT64_MIN;
+    int64_t busy_until_ns = INT64_MIN / 2;  // Leaves room to subtract from it.
     bool at_once = false;
     for (; end < calls.size() && (calls[end].start_ns - calls[first].start_ns < kStretchNs ||
                                   calls[end].start_ns < busy_until_ns - kStretchNs);
