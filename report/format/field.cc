@@ -108,7 +108,7 @@ CsvWriter::CsvWriter(CsvKind kind)
       columns_(1 + static_cast<int>(std::ranges::count(text_, ','))) {}
 
 void CsvWriter::Add(std::initializer_list<CsvCells> parts) {
-  std::vector<absl::string_view> row(columns_);
+  std::vector<absl::string_view> row(columns_, "");  // StrJoin passes each pointer to memcpy.
   for (const CsvCells& cells : parts) {
     for (const auto& [column, text] : cells) row.at(column - 1) = text;
   }
