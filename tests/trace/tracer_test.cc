@@ -142,6 +142,9 @@ print(*{line.split("/")[-3] for line in open("/proc/self/maps") if "libcupti" in
 }
 
 TEST_F(TracerTest, AProgramWhoseMainThreadExitsEndsWithItsLastOne) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer's own thread keeps any such program alive";
+#endif
   EXPECT_EQ(
       Run("fftprof trace -o t.fftprof -- timeout -s KILL 60 traced_program pthread_exit").status,
       0);
