@@ -129,8 +129,7 @@ std::string RemarkOn(const Trial& trial) {
     text = RejectionRemark(trial);
   } else {
     text = trial.is_combination() ? CombinationRemark(trial) : trial.remedy().caveat(trial);
-    if (std::ranges::any_of(trial.record->changes(), &pb::Change::at_most))
-      absl::StrAppend(&text, " The gain is the most that it can give.");
+    if (trial.is_ceiling()) absl::StrAppend(&text, " The gain is the most that it can give.");
   }
   if (trial.lacks_plan_time())
     absl::StrAppend(&text, " FFTW ran out of time for its plan, so it may do better.");

@@ -17,12 +17,11 @@ namespace {
 std::string GainSentence(const Advice& advice, const Trial& trial) {
   if (trial.loop_speedup) {
     const std::string lines = WhereToChange(trial);
-    const bool at_most = std::ranges::any_of(trial.record->changes(), &pb::Change::at_most);
-    return JoinParts(
-        {absl::StrCat(Describe(trial), When(!lines.empty(), ", at " + lines), ": the loop becomes ",
-                      When(at_most, "up to "), FormatGain(*trial.loop_speedup), " as fast."),
-         QuestionAbout(trial)},
-        " ");
+    return JoinParts({absl::StrCat(Describe(trial), When(!lines.empty(), ", at " + lines),
+                                   ": the loop becomes ", When(trial.is_ceiling(), "up to "),
+                                   FormatGain(*trial.loop_speedup), " as fast."),
+                      QuestionAbout(trial)},
+                     " ");
   }
   const bool more_work = trial.problem.batch != advice.problem.batch;
   return absl::StrCat(Describe(trial), " is ", FormatGain(trial.speedup->value), " as fast",

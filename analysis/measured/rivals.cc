@@ -18,18 +18,19 @@ std::optional<double> Rivalry::CallsToRepay() const {
 }
 
 bool IsSecondOpinion(const ProblemResult& result) {
-  return result.capture->run.settings().all_gpu_libraries() && result.on_gpu() &&
-         BackendOf(*result.library) != DefaultBackend(DeviceKind::kGpu);
+  return result.capture->run.settings().all_gpu_libraries() && IsRival(*result.library);
 }
 
 std::vector<Rivalry> FindRivalries(const std::vector<DeviceResults>& devices) {
-  const Library* const usual = &LibraryOf(DefaultBackend(DeviceKind::kGpu));
   std::map<std::pair<std::string, std::string>, const ProblemResult*> usuals;
   std::vector<Rivalry> rivalries;
   for (const DeviceResults& device : devices) {
     for (const ProblemResult* it : device.results) {
-      if (it->library == usual) usuals[{it->device(), it->name()}] = it;
-      if (it->library != usual && it->on_gpu()) rivalries.push_back({.rival = it});
+      if (IsRival(*it->library)) {
+        rivalries.push_back({.rival = it});
+      } else if (it->on_gpu()) {
+        usuals[{it->device(), it->name()}] = it;
+      }
     }
   }
   for (Rivalry& it : rivalries) it.usual = usuals[{it.rival->device(), it.rival->name()}];

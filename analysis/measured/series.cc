@@ -180,10 +180,8 @@ std::vector<DeviceResults> GroupResults(const Results& results) {
   std::map<std::string, int> namesakes;
   for (const ProblemResult* result : results) {
     if (result->is_baseline()) continue;
-    const bool is_rival =
-        result->on_gpu() && BackendOf(*result->library) != DefaultBackend(DeviceKind::kGpu);
-    const std::string name =
-        result->device() + When(is_rival, absl::StrCat(", ", result->library->title));
+    const std::string name = result->device() + When(IsRival(*result->library),
+                                                     absl::StrCat(", ", result->library->title));
     const auto [entry, added] =
         indices.emplace(std::pair(name, Surroundings(*result)), devices.size());
     if (added) {

@@ -23,6 +23,8 @@ struct Attempt {
   std::optional<double> largest_amplitude;
   // Whether f16 cannot hold the spectrum of data that reaches 1.
   bool overflows() const { return largest_amplitude && *largest_amplitude < 1; }
+  // Whether its gain is only the most that the changes can give.
+  bool is_ceiling() const { return std::ranges::any_of(record->changes(), &pb::Change::at_most); }
   bool truncates() const { return Points(problem) < Points(original); }
   // Whether it gives up data, or precision that the data may really have.
   bool is_lossy() const {

@@ -76,4 +76,9 @@ inline pb::Backend DefaultBackend(DeviceKind device) {
   return BackendOf(*std::ranges::find(kLibraries, device, &Library::device));
 }
 
+// Whether it runs on the GPU and is not the default there.
+inline bool IsRival(const Library& library) {
+  return library.on_gpu() && &library != &LibraryOf(DefaultBackend(DeviceKind::kGpu));
+}
+
 }  // namespace fftprof

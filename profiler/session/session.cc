@@ -78,8 +78,7 @@ absl::Status Session::OpenGpu(const Observer& observer) {
     gpu_ = *std::move(gpu);
     const Library& library =
         LibraryOf(settings_.all_gpu_libraries() ? pb::BACKEND_VKFFT : gpu_->backend());
-    if (BackendOf(library) != DefaultBackend(DeviceKind::kGpu) &&
-        library.version(gpu_->device().gpu(), {}).empty())
+    if (IsRival(library) && library.version(gpu_->device().gpu(), {}).empty())
       return Failed("this fftprof has no ", library.title,
                     ", or cannot load NVRTC for it; install libvkfft-dev, or set FFTPROF_VKFFT_DIR "
                     "in CMake, and build it again");
