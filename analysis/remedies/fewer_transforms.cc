@@ -7,13 +7,12 @@ namespace fftprof {
 namespace {
 
 void WriteKept(const pb::Change& /*change*/, const Attempt& /*attempt*/, Recipe& recipe) {
-  recipe.shows_call = false;
-  recipe.c.once.push_back(CufftExecCode(recipe.planned, "h", "kept") +
-                          "  // h is the input that never changes.");
-  recipe.c.then.emplace_back("// Use kept, and let no transform overwrite it.");
+  recipe.c.once.push_back(recipe.execute + "  // Here x holds the input that never changes.");
+  recipe.c.call = {"// Use a copy of that spectrum, which no transform may overwrite."};
   for (PythonSnippet& it : recipe.python) {
-    it.once.push_back("kept = " + it.fft("h") + "  # h is the input that never changes.");
-    it.then.push_back("y = " + it.fft("x") + " * kept");
+    it.once.push_back("kept = " + it.fft("h") +
+                      "  # h is the input that never changes. Make it as you make x.");
+    it.call = {"y = " + it.fft("x") + " * kept"};
   }
 }
 
@@ -27,7 +26,8 @@ const Remedy kKeepSpectrum{
     .phrase = SAYS("transform the constant input once"),
     .caveat = SAYS("Its input was the same at every call that the trace checked."),
     .question = "Does that input stay the same all through the loop?",
-    .write = WriteKept};
+    .write = WriteKept,
+    .rewrites_call = true};
 
 const Remedy kOnePlan{
     .kind = pb::Change::KIND_ONE_PLAN,

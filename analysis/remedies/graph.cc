@@ -51,6 +51,7 @@ const Remedy kGraph{
     .phrase = SAYS("a CUDA graph"),
     .caveat = SAYS("A replay uses the same addresses. Capturing the graph, once, is not counted."),
     .question = "Does each step run the same kernels on the same arrays, with the same scalars?",
-    .write = WriteGraph};
+    .write = WriteGraph,
+    .rewrites_call = true};
 
 }  // namespace fftprof

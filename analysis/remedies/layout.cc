@@ -57,7 +57,8 @@ const Remedy kTranspose{.kind = pb::Change::KIND_TRANSPOSE,
                         .rearrange = [](auto&, auto& variant) { variant.set_repacked(true); },
                         .phrase = SAYS("contiguous, with transposes"),
                         .caveat = TransposeCaveat,
-                        .write = WriteTranspose};
+                        .write = WriteTranspose,
+                        .rewrites_call = true};
 
 const Remedy kContiguous{
     .kind = pb::Change::KIND_CONTIGUOUS,

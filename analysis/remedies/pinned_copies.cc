@@ -142,7 +142,8 @@ const Remedy kPinned{.kind = pb::Change::KIND_PINNED,
                      .rearrange = PinCopies,
                      .phrase = SAYS("pinned memory"),
                      .caveat = SAYS("Pin the buffers once and reuse them: pinning is not counted."),
-                     .write = WritePinned};
+                     .write = WritePinned,
+                     .rewrites_call = true};
 
 const Remedy kOverlap{.kind = pb::Change::KIND_OVERLAP,
                       .name = "overlap",
@@ -160,6 +161,7 @@ const Remedy kOverlap{.kind = pb::Change::KIND_OVERLAP,
                                        : kPinned.caveat(it);
                           },
                       .question = "Is each input ready before the result before it has come back?",
-                      .write = WriteOverlap};
+                      .write = WriteOverlap,
+                      .rewrites_call = true};
 
 }  // namespace fftprof

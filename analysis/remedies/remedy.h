@@ -83,6 +83,7 @@ struct Remedy {
   std::string (*caveat)(const Attempt&) = nullptr;
   const char* question = nullptr;  // For the user, where it may not keep the result.
   void (*write)(const pb::Change&, const Attempt&, Recipe&) = nullptr;
+  bool rewrites_call = false;  // Two such changes cannot share a piece of code.
 };
 
 // In the order in which they are tried. What attacks a common bound comes first, and a search for a

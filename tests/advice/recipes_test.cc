@@ -1,6 +1,7 @@
-// The C code of advice must compile. benchmarks/run_recipes.py runs the Python code on a GPU.
+// The code of advice must compile, and combine. The runners in benchmarks/ run it on a GPU.
 #include "report/subjects/advice/recipes.h"
 
+#include <map>
 #include <set>
 
 #include <absl/strings/str_cat.h>
@@ -34,8 +35,8 @@ std::string Parameters(const Problem& problem, const std::string& library) {
   const std::string in = type(Side::kInput);
   const std::string out = type(Side::kOutput);
   return absl::StrCat(in, " *x, ", in, " *dx, ", in, " *packed_x, ", out, " *y, ", out, " *dy, ",
-                      out, " *packed_y, ", in, " *h, ", out, " *kept, ", complex, " *spectrum, ",
-                      plan, " plan, ", plan, " inverse");
+                      out, " *packed_y, ", in, " *h, ", complex, " *spectrum, ", plan, " plan, ",
+                      plan, " inverse");
 }
 
 // A function for each kind of change that applies to each of some problems.
@@ -111,6 +112,42 @@ TEST(Recipes, ThoseForVkfftCompile) {
       "#define VKFFT_BACKEND 1\n#include <cufft.h>\n#include <vkFFT.h>\nCUdevice device;\n" +
           AllRecipes("h100-large", "VkFFT"),
       FFTPROF_RECIPE_FLAGS);
+}
+
+// The code in each library for two changes to a round trip.
+std::map<std::string, std::string> CodeOfBoth(const std::string& spelling, pb::Change::Kind first,
+                                              pb::Change::Kind second) {
+  const auto analysis = Analyze(Fixture("h100-large"));
+  ProblemResult measured = analysis->results()[0];
+  measured.problem = P(spelling);
+  pb::Variant baseline = SubjectOf(P(spelling), pb::SCENARIO_ROUND_TRIP).baseline();
+  baseline.set_backend(pb::BACKEND_CUFFT);
+  pb::Experiment record;
+  for (const pb::Change::Kind kind : {first, second}) *record.add_changes() = ChangeOf(kind);
+  *record.mutable_candidate() = Must(Apply(SortedChanges(record), baseline));
+  std::map<std::string, std::string> texts;
+  for (const Listing::Code& code :
+       CodeOf(Trial{{&record, ProblemOf(record.candidate()), &baseline, &measured}}))
+    texts[code.library] = absl::StrJoin(code.lines, "\n");
+  return texts;
+}
+
+TEST(Recipes, AKeptSpectrumSharesTheOneCallOfTheStep) {
+  const std::string code =
+      CodeOfBoth("c2c-f32-64-b9", pb::Change::KIND_KEEP_SPECTRUM, pb::Change::KIND_REAL)["CuPy"];
+  EXPECT_THAT(code, testing::EndsWith("In each step:\ny = cupy.fft.rfft(x) * kept"));
+  EXPECT_THAT(
+      CodeOfBoth("c2c-f32-127-b9", pb::Change::KIND_KEEP_SPECTRUM, pb::Change::KIND_VKFFT)["VkFFT"],
+      testing::Not(testing::HasSubstr("cufftExec")));
+}
+
+TEST(Recipes, OneChangeNeverOverwritesTheCallOfAnother) {
+  auto code = CodeOfBoth("c2c-f32-64-b8-is8-id1-os8-od1", pb::Change::KIND_TRANSPOSE,
+                         pb::Change::KIND_PINNED);
+  EXPECT_THAT(code["CuPy"], testing::AllOf(testing::HasSubstr("moveaxis"),
+                                           testing::HasSubstr("fft(dx, axis=0).get(out=y)")));
+  EXPECT_THAT(code["cuFFT"], testing::AllOf(testing::HasSubstr("Transpose x"),
+                                            testing::HasSubstr("cudaHostRegister")));
 }
 
 }  // namespace

@@ -77,17 +77,25 @@ std::vector<Listing::Code> CodeOf(const Attempt& attempt, const Changes& changes
   return codes;
 }
 
+// Takes from `rest` the changes that can share a piece of code with its first.
+Changes TakeAlike(const Trial& trial, Changes& rest) {
+  const auto rewrites_call = [](const pb::Change& it) { return RemedyOf(it.kind()).rewrites_call; };
+  const Problem problem = PartOf(trial, rest.front()).problem;
+  Changes alike;
+  for (const pb::Change& change : std::exchange(rest, {})) {
+    const bool clashes = rewrites_call(change) && std::ranges::any_of(alike, rewrites_call);
+    (!clashes && PartOf(trial, change).problem == problem ? alike : rest).push_back(change);
+  }
+  return alike;
+}
+
 }  // namespace
 
 std::vector<Listing::Code> CodeOf(const Trial& trial) {
   std::vector<Listing::Code> codes;
   for (Changes rest = SortedChanges(*trial.record); !rest.empty();) {
     const Attempt part = PartOf(trial, rest.front());
-    const auto others = std::stable_partition(rest.begin(), rest.end(), [&](const pb::Change& it) {
-      return PartOf(trial, it).problem == part.problem;
-    });
-    const std::vector<Listing::Code> more = CodeOf(part, {rest.begin(), others});
-    rest.erase(rest.begin(), others);
+    const std::vector<Listing::Code> more = CodeOf(part, TakeAlike(trial, rest));
     if (codes.empty()) {
       codes = more;
       continue;
@@ -97,7 +105,7 @@ std::vector<Listing::Code> CodeOf(const Trial& trial) {
       if (HasNoWay(codes[i])) continue;
       const bool sets_up = std::ranges::any_of(
           more[i].lines, [](const std::string& it) { return it.ends_with(kEachStep); });
-      codes[i].lines.push_back(absl::StrCat(i == 0 ? "//" : "#", " For ", Spell(part.problem),
+      codes[i].lines.push_back(absl::StrCat(i == 0 ? "//" : "#", " Also, for ", Spell(part.problem),
                                             When(sets_up, ", before the loop"), ":"));
       Add(codes[i].lines, more[i].lines);
     }
