@@ -119,9 +119,10 @@ class ReplicaRig : public Rig {
     }
     footprint_.set_memory_bytes(footprint_.memory_bytes() + 2 * room_bytes_ + work_bytes);
     for (const ReplicaPiece& piece : pieces()) {
-      if (!IsCopy(piece))
+      if (!IsCopy(piece)) {
         room_bytes_ = std::max(room_bytes_, std::min(kAmpleBytes, piece.bytes() / 2));
-      if (!IsCopy(piece)) continue;
+        continue;
+      }
       copy_bytes = std::max(copy_bytes, piece.bytes());
       int64_t& host_bytes = host_[{piece.kind(), piece.pageable()}].first;
       host_bytes = std::max({int64_t{1}, host_bytes, piece.bytes()});
