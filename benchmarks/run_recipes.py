@@ -7,7 +7,6 @@ if it is under 90% of the one that `advise` measured. Code for a step, and code 
 baseline's copies or planning, is only checked for its result.
 """
 
-import json
 import os
 import re
 import sys
@@ -22,24 +21,19 @@ import numpy
 import scipy.fft
 import torch
 
+import recipes
+
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 jax.config.update("jax_enable_x64", True)
 MODULES = {"PyTorch": "torch.fft", "CuPy": "cupy.fft", "JAX": "jax.numpy.fft"}
 ON_HOST = {"pinned", "overlap", "stay_on_cpu"}
+# What tells the piece of a combination that has a change, where that decides its data.
+MARKS = {"real": "From now on, keep", "keep_spectrum": "kept", "fuse": "fused", "pinned": "pin",
+         "overlap": "pin"}
 
 
-class Problem:
-    """The parts of a problem's spelling that the code depends on."""
-
-    def __init__(self, spelling: str) -> None:
-        parts = spelling.split("-")
-        self.kind, self.precision = parts[:2]
-        self.shape = [int(length) for length in parts[2].split("x")]
-        self.batch = int(parts[3][1:])
-        self.inverse = "inverse" in parts or self.kind == "c2r"
-        self.convolves = "conv" in parts
-        self.batch_last = "id1" in parts and self.batch > 1
-        self.axes = tuple(range(-len(self.shape), 0))
+class Problem(recipes.Problem):
+    """A problem with its data and its plain calls."""
 
     def make_input(self, like: "Problem") -> Any:
         """With its own type, and the size and batch of the other."""
@@ -131,18 +125,20 @@ def make_filter(given: Problem, like: Problem) -> Any:
     return torch.randn(bins, dtype=dtype, device="cuda")
 
 
-def run(code: str, library: str, advice: dict[str, Any], experiment: dict[str, Any]) -> str:
-    changes = set(experiment["change"].split("+"))
-    candidate = Problem(experiment["candidate"]["problem"])
+def run(piece: recipes.Piece) -> str:
+    advice, experiment, library, code = piece.advice, piece.experiment, piece.library, piece.code
+    changes = {change for change in experiment["change"].split("+")
+               if re.search(MARKS.get(change, ""), code)}
+    candidate = Problem(piece.spelling)
     given = Problem(advice["baseline"]["problem"])
     is_step = "step" in advice
     if is_step:
-        given = Problem(experiment["candidate"]["problem"])
+        given = Problem(piece.spelling)
         given.kind = "c2c" if "real" in changes else given.kind
     x, h = given.make_input(candidate), make_filter(given, candidate)
     expected = candidate.transform(x, h)
     if changes & {"keep_spectrum", "fuse"}:
-        h = x.clone()
+        h = x.real.clone() if candidate.kind == "r2c" else x.clone()
     if "keep_spectrum" in changes:
         expected = expected * expected
     if 'norm="forward"' in code:
@@ -166,7 +162,8 @@ def run(code: str, library: str, advice: dict[str, Any], experiment: dict[str, A
         raise ValueError(f"its error is {error:.1e}")
     lacks_copies = advice["baseline"].get("input", "resident") != "resident" and not changes & {
         *ON_HOST, "keep_on_device"}
-    if is_step or lacks_copies or advice["baseline"].get("replans"):
+    is_whole = code == experiment["how_to"][library]
+    if is_step or lacks_copies or advice["baseline"].get("replans") or not is_whole:
         return "right"
     gain = plain_seconds(library, advice["baseline"]) * candidate.batch / seconds_of(step, scope)
     verdict = "enough" if gain >= 0.9 * experiment["speedup"] else "SHORT"
@@ -175,24 +172,14 @@ def run(code: str, library: str, advice: dict[str, Any], experiment: dict[str, A
 
 def main() -> int:
     outcomes = []
-    for path in sys.argv[1:]:
-        with open(path, encoding="utf-8") as file:
-            all_advice = json.load(file)["advice"]
-        for advice in all_advice:
-            for experiment in advice["experiments"]:
-                for library, code in experiment.get("how_to", {}).items():
-                    # The changes to a step may be about several transforms.
-                    is_mixed = "step" in advice and "+" in experiment["change"]
-                    if library not in MODULES or is_mixed or "has no way" in code:
-                        continue
-                    try:
-                        outcome = run(code, library, advice, experiment)
-                    except Exception as error:  # Whatever a library raises is a finding.
-                        outcome = f"FAILED: {error!r:.300}"
-                    torch.cuda.set_sync_debug_mode("default")
-                    outcomes.append(outcome)
-                    print(f"{advice['problem']}, {experiment['change']}, {library}: {outcome}",
-                          flush=True)
+    for piece in recipes.pieces_in(sys.argv[1:], MODULES):
+        try:
+            outcome = run(piece)
+        except Exception as error:  # Whatever a library raises is a finding.
+            outcome = f"FAILED: {error!r:.300}"
+        torch.cuda.set_sync_debug_mode("default")
+        outcomes.append(outcome)
+        print(f"{piece}: {outcome}", flush=True)
     failed, enough, short = (sum(word in it for it in outcomes)
                              for word in ("FAILED", "enough", "SHORT"))
     print(f"{len(outcomes) - failed} of {len(outcomes)} are right, "
