@@ -114,7 +114,7 @@ class Prescriber {
       if (!std::ranges::equal(shape, problem.shape, std::greater_equal()) ||
           (keeps_changing && any))
         continue;
-      cure.idea.change.mutable_shape()->Assign(shape.begin(), shape.end());
+      *cure.idea.change.mutable_shape() = {shape.begin(), shape.end()};
       any = Add(cure);
     }
     return any;

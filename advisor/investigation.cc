@@ -63,7 +63,7 @@ class Investigation {
     notebook_.on_step("timing a replica of the step");
     RETURN_IF_ERROR(contest_.Settle(end_s_));
     ASSIGN_OR_RETURN(const std::vector<double> turns_us, contest_.TimeAlone(end_s_));
-    study_.subject.mutable_step()->mutable_replica_us()->Assign(turns_us.begin(), turns_us.end());
+    *study_.subject.mutable_step()->mutable_replica_us() = {turns_us.begin(), turns_us.end()};
     pb::Record record;
     *record.mutable_subject() = study_.subject;
     RETURN_IF_ERROR(notebook_.append(record));
