@@ -79,6 +79,18 @@ TEST(OutputCheck, CatchesAWrongDirectionAndAnUnwrittenTransform) {
   EXPECT_FALSE(data.Check().ok());
 }
 
+// Whether FFTW has searched all of its plans for this 1-D complex problem.
+bool HasFullWisdom(const Problem& problem, HostData& data) {
+  const fftwf_iodim64 axis{problem.shape[0], problem.input.stride, problem.output.stride};
+  const fftwf_iodim64 batch{problem.batch, problem.input.dist, problem.output.dist};
+  fftwf_plan known =
+      fftwf_plan_guru64_dft(1, &axis, 1, &batch, reinterpret_cast<fftwf_complex*>(data.input()),
+                            reinterpret_cast<fftwf_complex*>(data.output()), FFTW_FORWARD,
+                            FFTW_MEASURE | FFTW_WISDOM_ONLY);
+  fftwf_destroy_plan(known);
+  return known != nullptr;
+}
+
 TEST(Wisdom, IsOutOfSightOfAnEstimateAndComesBack) {
   const Problem problem = P("c2c-f32-96-b2");
   HostData data = Must(HostData::Allocate(problem, 1));
@@ -86,21 +98,24 @@ TEST(Wisdom, IsOutOfSightOfAnEstimateAndComesBack) {
     return CpuPlan::Create(problem, data.input(), data.output(),
                            {.planning = planning, .time_limit_s = 60});
   };
-  const auto fftw_knows = [&] {
-    auto* from = reinterpret_cast<fftwf_complex*>(data.input());
-    auto* to = reinterpret_cast<fftwf_complex*>(data.output());
-    const int length = 96;
-    fftwf_plan known =
-        fftwf_plan_many_dft(1, &length, 2, from, nullptr, 1, 96, to, nullptr, 1, 96, FFTW_FORWARD,
-                            FFTW_MEASURE | FFTW_WISDOM_ONLY | FFTW_NO_INDIRECT_OP);
-    fftwf_destroy_plan(known);
-    return known != nullptr;
-  };
   Must(plan(Planning::kMeasure));
-  EXPECT_TRUE(fftw_knows());
+  EXPECT_TRUE(HasFullWisdom(problem, data));
   Must(plan(Planning::kEstimate));
-  EXPECT_FALSE(fftw_knows());
+  EXPECT_FALSE(HasFullWisdom(problem, data));
   EXPECT_TRUE(plan(Planning::kFromWisdom).ok());
+}
+
+TEST(FftwPlanning, NarrowsOnlyAShortSearchOnContiguousData) {
+  const auto searches_fully = [](const char* spelling, double limit_s) {
+    HostData data = Must(HostData::Allocate(P(spelling), 1));
+    Must(CpuPlan::Create(P(spelling), data.input(), data.output(),
+                         {.planning = Planning::kMeasure, .time_limit_s = limit_s}));
+    return HasFullWisdom(P(spelling), data);
+  };
+  EXPECT_FALSE(searches_fully("c2c-f32-80-b4", 20));
+  // The wisdom of the narrowed search must not stand in for this one.
+  EXPECT_TRUE(searches_fully("c2c-f32-80-b4", 600));
+  EXPECT_TRUE(searches_fully("c2c-f32-80-b4-inplace-is4-id1-os4-od1", 20));
 }
 
 TEST(Wisdom, KeepsNoSearchThatRanOutOfTime) {

@@ -70,6 +70,15 @@ unsigned Flags(Planning planning) {
   return planning == Planning::kMeasure ? FFTW_MEASURE : FFTW_MEASURE | FFTW_WISDOM_ONLY;
 }
 
+// Indirect plans rearrange the data first. For a contiguous 1-D transform they take two fifths of a
+// search, so one that is short of time leaves them out and finishes more often. On strided data,
+// and so in several dimensions, they can be three times as fast as any other plan.
+bool IsSearchNarrowed(const Problem& problem, const PlanOptions& options) {
+  constexpr double kAmpleTimeS = 30;
+  return options.planning != Planning::kEstimate && options.time_limit_s < kAmpleTimeS &&
+         problem.shape.size() == 1 && problem.input.stride == 1 && problem.output.stride == 1;
+}
+
 // In elements. The batch comes first.
 std::vector<fftw_iodim64> DimsOf(const Shape& shape, int64_t batch, const Layout& input,
                                  const Layout& output) {
@@ -120,9 +129,7 @@ absl::StatusOr<CpuPlan> CpuPlan::Create(const Problem& problem, std::byte* input
   const std::vector<fftw_iodim64> dims =
       DimsOf(problem.shape, problem.batch, problem.input, problem.output);
   const int rank = static_cast<int>(problem.shape.size());
-  // In one dimension this leaves out two fifths of a search, and none of its good plans.
-  const unsigned narrow =
-      rank == 1 && options.planning != Planning::kEstimate ? FFTW_NO_INDIRECT_OP : 0;
+  const unsigned narrow = IsSearchNarrowed(problem, options) ? FFTW_NO_INDIRECT_OP : 0;
   const auto with = [&](auto planner, auto... sign) {
     return [&dims, rank, narrow, planner, sign...](auto* from, auto* to, unsigned flags) {
       return planner(rank, &dims[1], 1, dims.data(), from, to, sign..., flags | narrow);
