@@ -1,7 +1,7 @@
 #include "profiler/cpu/cpu_planning.h"
 
 #include <algorithm>
-#include <cstring>
+#include <limits>
 #include <utility>
 
 #include "core/base/status.h"
@@ -23,6 +23,8 @@ constexpr double kSearchOfABatch = 2000;
 constexpr double kShareForTheWhole = 0.75;
 // A slow rate for one thread. It only decides whether a search is worth starting.
 constexpr double kFlopsPerSecond = 8e9;
+// From here on, a measured plan is worth holding against one in place.
+constexpr int64_t kLongPoints = int64_t{1} << 16;
 
 bool CanSearch(const PlanOptions& options) {
   static const bool has_clock = LibraryTimesPlans(Planning::kMeasure);
@@ -30,6 +32,27 @@ bool CanSearch(const PlanOptions& options) {
 }
 
 double CallSeconds(const Problem& problem) { return NominalFlops(problem) / kFlopsPerSecond; }
+
+// For long transforms, FFTW's estimate in place often beats what a short search finds out of place.
+void TryInPlace(const Problem& problem, std::byte* input, std::byte* output,
+                const PlanOptions& options, CpuPlan& plan) {
+  constexpr int kMostRounds = 3;
+  constexpr double kEnoughS = 0.1;
+  if (!options.may_copy) return;
+  const absl::StatusOr<CpuPlan> rival = PlanInPlaceAfterCopy(problem, input, output, options);
+  if (!rival.ok()) return;
+  const auto time_us = [](const CpuPlan& it) { return TimeRepeated(1, [&] { it.Execute(); }); };
+  const Stopwatch stopwatch;
+  // The first call also touches the pages.
+  double rival_us = time_us(*rival);
+  double own_us = std::numeric_limits<double>::infinity();
+  int rounds = 0;
+  do {
+    rival_us = std::min(rival_us, time_us(*rival));
+    own_us = std::min(own_us, time_us(plan));
+  } while (++rounds < kMostRounds && stopwatch.Seconds() < kEnoughS);
+  if (rival_us < own_us) plan = *rival;
+}
 
 // Only a plan that was measured, by `options.time_limit_s` on the stopwatch.
 absl::StatusOr<BestPlan> Measured(const Problem& problem, std::byte* input, std::byte* output,
@@ -44,27 +67,38 @@ absl::StatusOr<BestPlan> Measured(const Problem& problem, std::byte* input, std:
                                       },
                                       options));
   if (IsEstimated(best.description)) return absl::DeadlineExceededError("");
+  if (problem.shape.size() == 1 && Points(problem) >= kLongPoints)
+    TryInPlace(problem, input, output, options, best.plan);
   return best;
 }
 
-// For long transforms, FFTW often estimates a better plan in place, even with the copy before it.
-void TryInPlace(const Problem& problem, std::byte* input, std::byte* output,
-                const PlanOptions& options, CpuPlan& plan) {
-  if (problem.in_place || problem.type != TransformType::kC2C || !IsPacked(problem)) return;
-  Problem in_place = problem;
-  in_place.in_place = true;
-  const absl::StatusOr<CpuPlan> inner = CpuPlan::Create(in_place, output, output, options);
-  if (!inner.ok()) return;
-  const CpuPlan rival(
-      [inner = *inner, bytes = SpanBytes(problem, Side::kInput)](std::byte* from, std::byte* to) {
-        std::memcpy(to, from, bytes);
-        inner.ExecuteOn(to, to);
-      },
-      input, output);
-  const auto time_us = [](const CpuPlan& it) { return TimeRepeated(1, [&] { it.Execute(); }); };
-  // The first call also touches the pages.
-  time_us(rival);
-  if (time_us(rival) < time_us(plan)) plan = rival;
+// The whole problem, or else its parts. DeadlineExceeded if there was no time for either.
+absl::StatusOr<BestPlan> MeasuredWholeOrInParts(const Problem& problem, std::byte* input,
+                                                std::byte* output, const PlanOptions& options) {
+  const Stopwatch stopwatch;
+  // With no time, the whole is still found in wisdom.
+  PlanOptions whole = options;
+  if (HasParts(problem)) whole.time_limit_s *= kShareForTheWhole;
+  if (problem.shape.size() == 1 && problem.batch > 1 &&
+      kSearchOfABatch * CallSeconds(problem) > whole.time_limit_s / 2)
+    whole.time_limit_s = 0;
+  absl::StatusOr<BestPlan> best = Measured(problem, input, output, whole, stopwatch);
+  if (!absl::IsDeadlineExceeded(best.status()) || !HasParts(problem)) return best;
+  bool known = true;
+  pb::FftwPlan description;
+  absl::StatusOr<CpuPlan> plan =
+      PlanInParts(problem, input, output, options,
+                  [&](const Problem& part, std::byte* from, std::byte* to,
+                      const PlanOptions& it) -> absl::StatusOr<CpuPlan> {
+                    ASSIGN_OR_RETURN(BestPlan found, Measured(part, from, to, it, stopwatch));
+                    known &= found.from_wisdom;
+                    description = found.description;
+                    return std::move(found.plan);
+                  });
+  if (!plan.ok()) return best;
+  description.set_threads(options.threads);
+  description.set_in_parts(true);
+  return BestPlan{*std::move(plan), description, stopwatch.Microseconds(), known};
 }
 
 // Each transform gets half of the time, and the poorer plan describes both.
@@ -121,31 +155,8 @@ absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, std::byte* input, st
     return CpuPlan::Create(problem, input, output, it);
   };
   if (!CanSearch(options)) return PlanWithin(make, options);
-  const Stopwatch stopwatch;
-  // With no time, the whole is still found in wisdom.
-  PlanOptions whole = options;
-  if (HasParts(problem)) whole.time_limit_s *= kShareForTheWhole;
-  if (problem.shape.size() == 1 && problem.batch > 1 &&
-      kSearchOfABatch * CallSeconds(problem) > whole.time_limit_s / 2)
-    whole.time_limit_s = 0;
-  absl::StatusOr<BestPlan> best = Measured(problem, input, output, whole, stopwatch);
+  absl::StatusOr<BestPlan> best = MeasuredWholeOrInParts(problem, input, output, options);
   if (!absl::IsDeadlineExceeded(best.status())) return best;
-  if (HasParts(problem)) {
-    bool known = true;
-    pb::FftwPlan description;
-    absl::StatusOr<CpuPlan> plan =
-        PlanInParts(problem, input, output, options,
-                    [&](const Problem& part, std::byte* from, std::byte* to,
-                        const PlanOptions& it) -> absl::StatusOr<CpuPlan> {
-                      ASSIGN_OR_RETURN(BestPlan found, Measured(part, from, to, it, stopwatch));
-                      known &= found.from_wisdom;
-                      description = found.description;
-                      return std::move(found.plan);
-                    });
-    description.set_threads(options.threads);
-    description.set_in_parts(true);
-    if (plan.ok()) return BestPlan{*std::move(plan), description, stopwatch.Microseconds(), known};
-  }
   options.time_limit_s = 0;
   best = PlanWithin(make, options);
   RETURN_IF_ERROR(best.status());

@@ -29,10 +29,11 @@ absl::StatusOr<BestPlan> PlanWithin(PlanMaker make, PlanOptions options);
 absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, std::byte* input, std::byte* output,
                                     PlanOptions options);
 
+// The plan for a race. Advice has no use for its copy, which the user's program would not make.
 inline absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, HostData& data, int threads,
                                            double limit_s) {
   return PlanWithin(problem, data.input(), data.output(),
-                    {.threads = threads, .time_limit_s = limit_s});
+                    {.threads = threads, .time_limit_s = limit_s, .may_copy = true});
 }
 
 // Loads what earlier runs learnt on this CPU.

@@ -1,6 +1,7 @@
 #include "profiler/cpu/plan_in_parts.h"
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -165,6 +166,19 @@ class Stager {
   std::vector<Stage> stages_;
 };
 
+absl::StatusOr<CpuPlan> CopyAndTransform(const Problem& problem, std::byte* input,
+                                         std::byte* output, const PlanOptions& options) {
+  Problem in_place = problem;
+  in_place.in_place = true;
+  ASSIGN_OR_RETURN(const CpuPlan plan, CpuPlan::Create(in_place, output, output, options));
+  return CpuPlan(
+      [plan, bytes = SpanBytes(problem, Side::kInput)](std::byte* from, std::byte* to) {
+        std::memcpy(to, from, bytes);
+        plan.ExecuteOn(to, to);
+      },
+      input, output);
+}
+
 }  // namespace
 
 absl::StatusOr<CpuPlan> PlanInParts(const Problem& problem, std::byte* input, std::byte* output,
@@ -184,6 +198,17 @@ absl::StatusOr<CpuPlan> PlanInParts(const Problem& problem, std::byte* input, st
     }
   };
   return CpuPlan(execute, input, output);
+}
+
+absl::StatusOr<CpuPlan> PlanInPlaceAfterCopy(const Problem& problem, std::byte* input,
+                                             std::byte* output, PlanOptions options) {
+  if (problem.in_place || problem.type != TransformType::kC2C || !IsPacked(problem))
+    return absl::NotFoundError("the output has no room for the input as it is");
+  options.planning = Planning::kEstimate;
+  // Part by part, the copy is still in the cache when the transform starts.
+  if (problem.shape.size() == 1 && problem.batch > 1)
+    return PlanInParts(problem, input, output, options, CopyAndTransform);
+  return CopyAndTransform(problem, input, output, options);
 }
 
 }  // namespace fftprof

@@ -19,4 +19,9 @@ inline bool HasParts(const Problem& problem) {
 absl::StatusOr<CpuPlan> PlanInParts(const Problem& problem, std::byte* input, std::byte* output,
                                     const PlanOptions& options, const Search& search);
 
+// Copies each transform to the output, and runs an estimated plan on it there. NotFound unless the
+// problem is complex, packed and out of place.
+absl::StatusOr<CpuPlan> PlanInPlaceAfterCopy(const Problem& problem, std::byte* input,
+                                             std::byte* output, PlanOptions options);
+
 }  // namespace fftprof

@@ -40,6 +40,31 @@ TEST(PlanInParts, IsCorrectForEveryTypeRankAndLayout) {
   }
 }
 
+TEST(PlanInPlaceAfterCopy, IsCorrectAndKeepsTheInput) {
+  for (const char* spelling : {"c2c-f32-70001", "c2c-f32-127-b37", "c2c-f64-65536-b3-inverse",
+                               "c2c-f32-4096-b2", "c2c-f64-30x31-b2"}) {
+    for (const int threads : {1, 3}) {
+      HostData data = Must(HostData::Allocate(P(spelling), 1));
+      const CpuPlan plan =
+          Must(PlanInPlaceAfterCopy(P(spelling), data.input(), data.output(), {threads}));
+      data.RestoreInput();
+      plan.Execute();
+      data.PoisonOutput();
+      plan.Execute();
+      EXPECT_LT(Must(data.Check()), 1e-5) << spelling << " on " << threads;
+    }
+  }
+}
+
+TEST(PlanInPlaceAfterCopy, RefusesWhatDoesNotFitTheOutput) {
+  for (const char* spelling : {"r2c-f32-64", "c2c-f32-64-inplace", "c2c-f32-64-b2-is2"}) {
+    HostData data = Must(HostData::Allocate(P(spelling), 1));
+    EXPECT_TRUE(absl::IsNotFound(
+        PlanInPlaceAfterCopy(P(spelling), data.input(), data.output(), {}).status()))
+        << spelling;
+  }
+}
+
 TEST(PlanWithin, MeasuresPartsOfWhatIsTooLargeAndOtherwiseSaysThatItEstimated) {
   if (!LibraryTimesPlans(Planning::kMeasure)) GTEST_SKIP() << "this FFTW has no cycle counter";
   const auto describe = [](const char* spelling, double limit_s) {

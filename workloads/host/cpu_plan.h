@@ -27,6 +27,7 @@ struct PlanOptions {
   Planning planning = Planning::kEstimate;
   double time_limit_s = 0;
   bool unaligned = false;  // For ExecuteOn at any address. It rules out SIMD.
+  bool may_copy = false;   // The input may be copied to the output, and transformed there.
 };
 
 // Planners are not thread-safe: make and destroy plans on one thread.
