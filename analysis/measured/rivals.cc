@@ -8,13 +8,18 @@
 
 namespace fftprof {
 
-std::optional<double> Rivalry::CallsToRepay() const {
+int64_t CallsToRepay(double longer_us, double saved_us) {
+  return static_cast<int64_t>(
+      std::clamp(std::ceil(longer_us / std::max(1e-3, saved_us)), 1.0, 1e15));
+}
+
+std::optional<int64_t> Rivalry::RepaidAfter() const {
   if (speedup() <= threshold::kWorthwhileGain || !usual->measurement->has_first_call() ||
       !rival->measurement->has_first_call())
     return std::nullopt;
   const double longer_us =
       rival->measurement->first_call().plan_us() - usual->measurement->first_call().plan_us();
-  return std::max(1.0, std::ceil(longer_us / (usual->resident.wall_us - rival->resident.wall_us)));
+  return CallsToRepay(longer_us, usual->resident.wall_us - rival->resident.wall_us);
 }
 
 bool IsSecondOpinion(const ProblemResult& result) {

@@ -1,6 +1,7 @@
 // The same problems under two libraries on one GPU.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -8,14 +9,16 @@
 
 namespace fftprof {
 
+// After so many calls, each of which saves `saved_us`, planning that took longer is made up for.
+int64_t CallsToRepay(double longer_us, double saved_us);
+
 struct Rivalry {
   const ProblemResult* usual = nullptr;  // With the GPU's default library.
   const ProblemResult* rival = nullptr;
 
   double speedup() const { return usual->resident.wall_us / rival->resident.wall_us; }
-  // After so many calls the rival has made up for its slower planning. Needs a real gain, and a
-  // first call of each.
-  std::optional<double> CallsToRepay() const;
+  // Of the rival's planning. Needs a real gain, and a first call of each.
+  std::optional<int64_t> RepaidAfter() const;
 };
 
 // Whether it was measured beside the default library. Comparisons and predictions leave it out, and

@@ -1,7 +1,6 @@
-#include <cmath>
-
 #include <absl/strings/str_cat.h>
 
+#include "analysis/measured/rivals.h"
 #include "analysis/model/thresholds.h"
 #include "analysis/remedies/remedy.h"
 #include "core/base/text.h"
@@ -20,14 +19,11 @@ void OfferVkfft(const pb::Change& change, Shortlist& list) {
 std::string VkfftCaveat(const Attempt& attempt) {
   const double plan_us = attempt.record->candidate_footprint().plan_us();
   const double longer_us = plan_us - attempt.record->baseline_footprint().plan_us();
-  const double calls =
-      std::ceil(longer_us / std::max(1e-3, attempt.baseline_us - attempt.candidate_us));
+  const int64_t calls = CallsToRepay(longer_us, attempt.baseline_us - attempt.candidate_us);
   return absl::StrCat(
       "VkFFT is another FFT library, which Python programs can call through pyvkfft. Planning "
       "takes ",
-      FormatTime(plan_us), ", which ",
-      FormatCount(static_cast<int64_t>(std::clamp(calls, 1.0, 1e15)),
-                  attempt.is_of_step() ? "step" : "call"),
+      FormatTime(plan_us), ", which ", FormatCount(calls, attempt.is_of_step() ? "step" : "call"),
       " will repay.");
 }
 

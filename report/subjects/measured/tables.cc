@@ -293,11 +293,8 @@ Table LibrariesTable(const std::vector<DeviceResults>& devices) {
        {rival.c_str(), 'r', [](auto& it) { return TimeCell(it.rival->resident.wall_us); }},
        {"speed-up", 'r', [](auto& it) { return Formatted(it.speedup(), FormatSpeedup); }},
        {"its planning", 'r', [&](auto& it) { return planning(*it.rival); }},
-       {"repaid after", 'r', [](auto& it) {
-          return it.CallsToRepay()
-                     ? CountCell(static_cast<int64_t>(std::min(1e15, *it.CallsToRepay())))
-                     : Cell{};
-        }}});
+       {"repaid after", 'r',
+        [](auto& it) { return it.RepaidAfter() ? CountCell(*it.RepaidAfter()) : Cell{}; }}});
 }
 
 }  // namespace fftprof
