@@ -85,6 +85,7 @@ absl::StatusOr<BestPlan> MeasuredWholeOrInParts(const Problem& problem, std::byt
   absl::StatusOr<BestPlan> best = Measured(problem, input, output, whole, stopwatch);
   if (!absl::IsDeadlineExceeded(best.status()) || !HasParts(problem)) return best;
   bool known = true;
+  double plan_us = 0;
   pb::FftwPlan description;
   absl::StatusOr<CpuPlan> plan =
       PlanInParts(problem, input, output, options,
@@ -92,13 +93,14 @@ absl::StatusOr<BestPlan> MeasuredWholeOrInParts(const Problem& problem, std::byt
                       const PlanOptions& it) -> absl::StatusOr<CpuPlan> {
                     ASSIGN_OR_RETURN(BestPlan found, Measured(part, from, to, it, stopwatch));
                     known &= found.from_wisdom;
+                    plan_us += found.plan_us;
                     description = found.description;
                     return std::move(found.plan);
                   });
   if (!plan.ok()) return best;
   description.set_threads(options.threads);
   description.set_in_parts(true);
-  return BestPlan{*std::move(plan), description, stopwatch.Microseconds(), known};
+  return BestPlan{*std::move(plan), description, plan_us, known};
 }
 
 // Each transform gets half of the time, and the poorer plan describes both.

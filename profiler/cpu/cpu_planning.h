@@ -17,7 +17,7 @@ namespace fftprof {
 struct BestPlan {
   CpuPlan plan;
   pb::FftwPlan description;
-  double plan_us;
+  double plan_us;  // Without trials, and without searches that gave way to parts.
   bool from_wisdom;
 };
 
