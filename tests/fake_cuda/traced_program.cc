@@ -9,6 +9,7 @@
 #include <fstream>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
@@ -223,8 +224,12 @@ void ExitFromHandler() {
   static const cufftHandle plan = Plan(64);
   std::atexit([] { cufftDestroy(plan); });
   std::signal(SIGALRM, [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler)
-  ualarm(2000, 0);
-  while (true) cufftSetStream(plan, nullptr);
+  // The first call from a line looks its function up, and no handler may exit from within dlopen.
+  std::once_flag armed;
+  while (true) {
+    cufftSetStream(plan, nullptr);
+    std::call_once(armed, [] { ualarm(2000, 0); });
+  }
 }
 
 void KnownData() {
