@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "core/problem/problem_edits.h"
 #include "workloads/host/parallel.h"
 
 namespace fftprof {
@@ -168,8 +169,7 @@ class Stager {
 
 absl::StatusOr<CpuPlan> CopyAndTransform(const Problem& problem, std::byte* input,
                                          std::byte* output, const PlanOptions& options) {
-  Problem in_place = problem;
-  in_place.in_place = true;
+  ASSIGN_OR_RETURN(const Problem in_place, WithPlacement(problem, true));
   ASSIGN_OR_RETURN(const CpuPlan plan, CpuPlan::Create(in_place, output, output, options));
   return CpuPlan(
       [plan, bytes = SpanBytes(problem, Side::kInput)](std::byte* from, std::byte* to) {
