@@ -300,8 +300,7 @@ std::vector<std::string> WarningsAbout(const Advice& advice) {
       subject.traced_calls() >= threshold::kManyCalls && advice.problem == advice.asked &&
       !advice.baseline().has_batch_per_call()) {
     const double call_us = subject.traced_us() / static_cast<double>(subject.traced_calls());
-    if (std::max(call_us / *advice.baseline_us, *advice.baseline_us / call_us) >
-        threshold::kUnlikeTheTrace) {
+    if (Factor(call_us, *advice.baseline_us) > threshold::kUnlikeTheTrace) {
       warnings.push_back(absl::StrCat("A call of ", subject.problem(), " took ",
                                       FormatTime(call_us), " in the trace and takes ",
                                       FormatTime(*advice.baseline_us),

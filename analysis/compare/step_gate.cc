@@ -1,7 +1,6 @@
 #include "analysis/compare/step_gate.h"
 
 #include <algorithm>
-#include <set>
 
 #include "core/statistics/statistics.h"
 
@@ -60,7 +59,7 @@ bool WasShared(const TraceResult& trace) {
 GateOutcome ApplyGate(const GateRule& rule, TraceComparison& comparison) {
   const TraceResult& base = *comparison.base;
   std::vector<GateTrial> trials;
-  std::set<const GateResult*> longer;
+  std::vector<const LoopPair*> tried;
   int missing = 0;
   int added = 0;
   int failed = 0;
@@ -76,7 +75,8 @@ GateOutcome ApplyGate(const GateRule& rule, TraceComparison& comparison) {
                           {it.other_us(), it.other->paces},
                           it.is_unlike || (WasShared(other) && !WasShared(base)),
                           &it.gate.emplace(GateResult{.allowed = allowed})});
-        if (RunsLonger(it, rule)) longer.insert(trials.back().result);
+        it.runs_longer = RunsLonger(it, rule);
+        tried.push_back(&it);
       } else if (it.other != nullptr) {
         it.gate = {GateStatus::kInconclusive};
         ++added;
@@ -87,10 +87,11 @@ GateOutcome ApplyGate(const GateRule& rule, TraceComparison& comparison) {
   }
   GateOutcome outcome = JudgeTrials(rule, trials);
   // One run a side cannot show that such a slowdown is chance either.
-  for (const GateTrial& it : trials) {
+  for (size_t i = 0; i < trials.size(); ++i) {
+    const GateTrial& it = trials[i];
     if (it.result->status != GateStatus::kPass ||
         (it.other.time_us <= it.base.time_us * (1 + rule.threshold) && !it.doubtful &&
-         !longer.contains(it.result)))
+         !tried[i]->runs_longer))
       continue;
     it.result->status = GateStatus::kInconclusive;
     ++outcome.inconclusive;

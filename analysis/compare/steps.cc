@@ -13,6 +13,7 @@
 
 #include "analysis/loops/naming.h"
 #include "analysis/model/kernel_names.h"
+#include "core/statistics/statistics.h"
 
 namespace fftprof {
 namespace {
@@ -26,8 +27,6 @@ constexpr double kLeastShare = 0.1;
 // Amounts within the first factor are the same, and those beyond the second are not.
 constexpr double kSameAmount = 1.25;
 constexpr double kOtherAmount = 1.8;
-
-double Factor(double a, double b) { return std::max(a, b) / std::min(a, b); }
 
 // What an operation can pair by, from the most telling on. An empty key pairs with nothing.
 using Keys = std::array<std::string, 6>;

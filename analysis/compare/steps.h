@@ -37,6 +37,7 @@ struct LoopPair {
   bool matters = false;                   // In either trace it is no set-up, and not short.
   std::vector<OperationPair> operations;  // In the order of a step.
   std::optional<GateResult> gate;
+  bool runs_longer = false;  // Its added steps take it past the gate's threshold.
 
   bool is_paired() const { return base != nullptr && other != nullptr; }
   // These need both sides.

@@ -164,7 +164,7 @@ std::string DescribeDoubt(const LoopPair& loop, const GateRule& rule) {
   if (!loop.is_paired()) return "is new, so there is nothing to compare it with";
   if (loop.is_unlike) return "does another amount of work, in another number of steps";
   const double slowdown = 1 / loop.speedup() - 1;
-  if (slowdown <= rule.threshold && loop.more_steps > 1 + rule.threshold) {
+  if (slowdown <= rule.threshold && loop.runs_longer) {
     return absl::StrCat("has ", FormatSpeedup(loop.more_steps),
                         " as many steps, which is a regression unless you asked for a longer run");
   }

@@ -20,4 +20,7 @@ Summary Summarize(std::vector<double> samples);
 
 double Median(std::vector<double> samples);
 
+// The larger of two positive amounts over the smaller.
+inline double Factor(double a, double b) { return a > b ? a / b : b / a; }
+
 }  // namespace fftprof
