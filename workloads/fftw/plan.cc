@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include <absl/strings/match.h>
@@ -106,7 +107,8 @@ template <typename Make>
 absl::StatusOr<CpuPlan> InPrecision(const Problem& problem, Make make) {
   if (IsHalf(problem.precision)) return BadInput("FFTW has no ", Spell(problem.precision));
   if (!ThreadsAreReady()) return Failed("fftw_init_threads failed");
-  KeepScratchMemory();
+  static std::once_flag once;
+  std::call_once(once, KeepScratchMemory);
   absl::StatusOr<CpuPlan> plan =
       problem.precision == Precision::kF32 ? make(Single()) : make(Double());
   if (!plan.ok()) return absl::NotFoundError(absl::StrCat("FFTW has no plan for ", Spell(problem)));
