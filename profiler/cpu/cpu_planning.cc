@@ -23,8 +23,12 @@ constexpr double kSearchOfABatch = 2000;
 constexpr double kShareForTheWhole = 0.75;
 // A slow rate for one thread. It only decides whether a search is worth starting.
 constexpr double kFlopsPerSecond = 8e9;
-// From here on, a measured plan is worth holding against one in place.
-constexpr int64_t kLongPoints = int64_t{1} << 16;
+
+// A search for such a transform takes long, and its plan may still lose to one in place.
+bool IsLong(const Problem& problem) {
+  constexpr int64_t kLongPoints = int64_t{1} << 16;
+  return problem.shape.size() == 1 && Points(problem) >= kLongPoints;
+}
 
 bool CanSearch(const PlanOptions& options) {
   static const bool has_clock = LibraryTimesPlans(Planning::kMeasure);
@@ -58,17 +62,17 @@ void TryInPlace(const Problem& problem, std::byte* input, std::byte* output,
 absl::StatusOr<BestPlan> Measured(const Problem& problem, std::byte* input, std::byte* output,
                                   PlanOptions options, const Stopwatch& stopwatch) {
   options.time_limit_s = std::max(1e-6, options.time_limit_s - stopwatch.Seconds());
-  const bool is_hopeless = kShortestSearch * CallSeconds(problem) > options.time_limit_s;
+  const bool is_skipped = kShortestSearch * CallSeconds(problem) > options.time_limit_s ||
+                          (options.searches_alone && options.threads > 1);
   ASSIGN_OR_RETURN(BestPlan best, PlanWithin(
                                       [&](const PlanOptions& it) -> absl::StatusOr<CpuPlan> {
-                                        if (is_hopeless && it.planning == Planning::kMeasure)
+                                        if (is_skipped && it.planning == Planning::kMeasure)
                                           return absl::DeadlineExceededError("");
                                         return CpuPlan::Create(problem, input, output, it);
                                       },
                                       options));
   if (IsEstimated(best.description)) return absl::DeadlineExceededError("");
-  if (problem.shape.size() == 1 && Points(problem) >= kLongPoints)
-    TryInPlace(problem, input, output, options, best.plan);
+  if (IsLong(problem)) TryInPlace(problem, input, output, options, best.plan);
   return best;
 }
 
@@ -165,6 +169,14 @@ absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, std::byte* input, st
   best->description.set_hit_time_limit(true);
   TryInPlace(problem, input, output, options, best->plan);
   return best;
+}
+
+void SearchAhead(const Problem& problem, int threads, double limit_s) {
+  const PlanOptions options{.threads = threads, .time_limit_s = limit_s, .searches_alone = true};
+  if (!IsLong(problem) || !HasParts(problem) || problem.convolves || !CanSearch(options)) return;
+  // Only the pages of the part that is searched are ever touched.
+  if (const absl::StatusOr<HostData> data = HostData::Allocate(problem, 1); data.ok())
+    MeasuredWholeOrInParts(problem, data->input(), data->output(), options).IgnoreError();
 }
 
 CachedWisdom::CachedWisdom(const pb::Cpu& cpu, Precision precision)

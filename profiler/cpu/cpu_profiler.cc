@@ -167,6 +167,12 @@ absl::StatusOr<pb::Measurement> CpuProfiler::Measure(const Problem& problem,
   return measurement;
 }
 
+void CpuProfiler::PlanAhead(const Problem& problem, const pb::Settings& settings) {
+  const CachedWisdom wisdom(cpu_, problem.precision);
+  SearchAhead(problem, settings.cpu_threads() > 0 ? settings.cpu_threads() : cpu_.usable_cpus(),
+              settings.cpu_plan_limit_s());
+}
+
 absl::StatusOr<std::unique_ptr<Rig>> CpuProfiler::Build(const pb::Staging& staging) {
   const CachedWisdom wisdom(cpu_, ProblemOf(staging.variant()).precision);
   absl::StatusOr<std::unique_ptr<Rig>> rig =

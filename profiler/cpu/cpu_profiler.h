@@ -14,6 +14,7 @@ class CpuProfiler : public Profiler {
   absl::StatusOr<pb::Roofs> Calibrate(int threads) override;
   absl::StatusOr<pb::Measurement> Measure(const Problem& problem, const pb::Settings& settings,
                                           StepReporter report) override;
+  void PlanAhead(const Problem& problem, const pb::Settings& settings) override;
   absl::StatusOr<std::unique_ptr<Rig>> Build(const pb::Staging& staging) override;
   absl::StatusOr<pb::MemoryLimit> FitLimit(const Problem& problem,
                                            std::optional<int64_t> limit_bytes) override;

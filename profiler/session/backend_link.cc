@@ -54,6 +54,13 @@ absl::StatusOr<pb::Measurement> BackendLink::Measure(const Problem& problem,
   return reply.record().measurement();
 }
 
+void BackendLink::PlanAhead(const Problem& problem, const pb::Settings& settings) {
+  pb::Request request;
+  request.mutable_plan_ahead()->set_problem(Spell(problem));
+  *request.mutable_plan_ahead()->mutable_settings() = settings;
+  if (worker_) worker_->Send(request);
+}
+
 absl::StatusOr<pb::MemoryFit> BackendLink::Fit(const Problem& problem) {
   pb::Request request;
   request.set_fit_problem(Spell(problem));

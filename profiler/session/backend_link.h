@@ -24,6 +24,8 @@ class BackendLink {
 
   absl::StatusOr<pb::Measurement> Measure(const Problem& problem, const pb::Settings& settings,
                                           std::optional<double> deadline_s = std::nullopt);
+  // Returns at once, and leaves one thread of the worker searching for the plan of a later Measure.
+  void PlanAhead(const Problem& problem, const pb::Settings& settings);
   absl::StatusOr<pb::MemoryFit> Fit(const Problem& problem);
 
   // From the cache unless `recalibrate`, else measured and cached. `threads` is 0 for a GPU.

@@ -276,6 +276,11 @@ absl::Status Session::MeasureAlone(pb::Backend backend, const Problem& problem,
 }
 
 absl::Status Session::Measure(const Problem& problem, CaptureWriter& writer) {
+  // The search must leave the GPU's worker a core of its own, even with two threads to a core.
+  // Under a budget, the wait for the search would count towards the baseline's deadline.
+  constexpr int kCpusToPlanAhead = 4;
+  if (has_baseline() && !settings_.has_cpu_budget_s() && UsableCpus() >= kCpusToPlanAhead)
+    cpu_->PlanAhead(CpuBaselineOf(problem), settings_);
   RETURN_IF_ERROR(MeasureAlone(backend(), problem, settings_, std::nullopt, writer));
   for (const Library& library : kLibraries) {
     if (!settings_.all_gpu_libraries() || !library.on_gpu() || BackendOf(library) == backend())

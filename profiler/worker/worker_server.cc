@@ -103,6 +103,11 @@ int Serve(Profiler& profiler) {
       std::cerr << "This is a part of fftprof, which starts it. Run `fftprof --help`.\n";
       return 2;
     }
+    if (const pb::Job& job = request.plan_ahead(); request.has_plan_ahead()) {
+      if (const absl::StatusOr<Problem> problem = ParseProblem(job.problem()); problem.ok())
+        profiler.PlanAhead(*problem, job.settings());
+      continue;
+    }
     pb::Reply reply;
     if (const absl::Status status = Answer(profiler, slots, request, reply); !status.ok()) {
       reply.mutable_error()->set_code(static_cast<int>(status.code()));

@@ -29,6 +29,8 @@ class Profiler {
   virtual absl::StatusOr<pb::Measurement> Measure(const Problem& problem,
                                                   const pb::Settings& settings,
                                                   StepReporter report) = 0;
+  // Does what it can towards a later Measure while another worker is measuring.
+  virtual void PlanAhead(const Problem& /*problem*/, const pb::Settings& /*settings*/) {}
   virtual absl::StatusOr<std::unique_ptr<Rig>> Build(const pb::Staging& staging) = 0;
   // Without a limit, in the memory that is free.
   virtual absl::StatusOr<pb::MemoryLimit> FitLimit(const Problem& problem,

@@ -7,6 +7,7 @@
 #include "core/base/stopwatch.h"
 #include "profiler/cpu/cpu_planning.h"
 #include "profiler/cpu/plan_in_parts.h"
+#include "profiler/session/backend_link.h"
 #include "profiler/worker/energy.h"
 #include "tests/support/shell.h"
 #include "workloads/host/rapl.h"
@@ -100,6 +101,35 @@ TEST(PlanWithin, MeasuresPartsOfWhatIsTooLargeAndOtherwiseSaysThatItEstimated) {
   const pb::FftwPlan single = describe("c2c-f32-4194304", 0.5);
   EXPECT_TRUE(single.hit_time_limit());
   EXPECT_EQ(single.effort(), pb::FftwPlan::EFFORT_ESTIMATE);
+}
+
+TEST(SearchAhead, FindsThePlanOfARaceUnlessThatNeedsSeveralThreads) {
+  if (!LibraryTimesPlans(Planning::kMeasure)) GTEST_SKIP() << "this FFTW has no cycle counter";
+  const auto is_known_after = [](const char* spelling, int threads) {
+    constexpr double kLimitS = 20;
+    SearchAhead(P(spelling), threads, kLimitS);
+    HostData data = Must(HostData::Allocate(P(spelling), 1));
+    return Must(PlanWithin(P(spelling), data, threads, kLimitS)).from_wisdom;
+  };
+  EXPECT_TRUE(is_known_after("c2c-f32-65536-b16", 2));
+  // Transforms of an odd length are planned in pairs, which keeps them aligned.
+  EXPECT_TRUE(is_known_after("c2c-f32-78125-b16", 2));
+  EXPECT_FALSE(is_known_after("r2c-f32-65536-b2", 3));
+}
+
+TEST(BackendLink, AnswersTheRequestThatFollowsPlanningAhead) {
+  if (!LibraryTimesPlans(Planning::kMeasure)) GTEST_SKIP() << "this FFTW has no cycle counter";
+  const Scratch cache;
+  const ScopedVariable variable("FFTPROF_CACHE_DIR", cache.root());
+  pb::Settings settings;
+  settings.add_scenarios(pb::SCENARIO_FIRST_CALL);
+  settings.set_cpu_threads(1);
+  settings.set_cpu_plan_limit_s(20);
+  const Problem problem = P("c2c-f32-65536-b16");
+  BackendLink link = Must(BackendLink::Open(pb::BACKEND_FFTW, 0, {}));
+  link.PlanAhead(problem, settings);
+  EXPECT_EQ(Must(link.Measure(problem, settings)).first_call().plan_cache(),
+            pb::FirstCall::CACHE_WARM);
 }
 
 TEST(Mkl, IsCorrectWhereItIsInstalledAndOtherwiseSaysHowToGetIt) {

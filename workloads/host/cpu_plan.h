@@ -26,8 +26,9 @@ struct PlanOptions {
   int threads = 1;
   Planning planning = Planning::kEstimate;
   double time_limit_s = 0;
-  bool unaligned = false;  // For ExecuteOn at any address. It rules out SIMD.
-  bool may_copy = false;   // The input may be copied to the output, and transformed there.
+  bool unaligned = false;       // For ExecuteOn at any address. It rules out SIMD.
+  bool may_copy = false;        // The input may be copied to the output, and transformed there.
+  bool searches_alone = false;  // No search is made that would keep several CPUs busy.
 };
 
 // Planners are not thread-safe: make and destroy plans on one thread.
