@@ -205,7 +205,7 @@ bool Canvas::IsFree(Point top_left, Point bottom_right) const {
   return free;
 }
 
-bool Canvas::Label(Point near, absl::string_view text, const char* css_class) {
+bool Canvas::Label(Point near, absl::string_view text, const char* css_class, Point away) {
   struct Place {
     Point offset;
     Anchor anchor;
@@ -220,6 +220,7 @@ bool Canvas::Label(Point near, absl::string_view text, const char* css_class) {
                                              {{-4, 13}, Anchor::kEnd}}};
   const double width = TextWidth(text);
   return std::any_of(kPlaces.begin(), kPlaces.end(), [&](const Place& place) {
+    if (place.offset.x * away.x + place.offset.y * away.y < 0) return false;
     const Point at{near.x + place.offset.x, near.y + place.offset.y};
     const double left = at.x - width * static_cast<int>(place.anchor) / 2;
     const Point top_left{left, at.y - kTextHeight / 2};
@@ -261,7 +262,7 @@ void Canvas::Callout(Point target, absl::string_view text) {
         for (int distance = 14; distance <= reach; distance += 2)
           clear &= IsFree(along(distance), along(distance));
         const bool plain = may_cross && direction.x == 0 && reach >= 40;
-        if (!(clear || plain) || !Label(along(reach), text, "strong")) continue;
+        if (!(clear || plain) || !Label(along(reach), text, "strong", direction)) continue;
         Line({along(7), along(reach)}, "leader");
         return;
       }

@@ -59,7 +59,8 @@ class Canvas {
   // Where labels may go, by two corners.
   void SetLabelArea(Point top_left, Point bottom_right);
   // Writes next to `near` if there is room, and says whether there was.
-  bool Label(Point near, absl::string_view text, const char* css_class = "");
+  // It does not lie against the direction `away`, where a leader would cross it.
+  bool Label(Point near, absl::string_view text, const char* css_class = "", Point away = {});
 
   // Writes along the line from its start, above it or `below`, whatever is there.
   void LabelLine(Point from, Point to, absl::string_view text, bool below);
