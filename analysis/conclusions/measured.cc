@@ -96,12 +96,26 @@ std::string DescribeWins(const Series& series, const BreakEven& break_even) {
   return absl::StrCat(cut ? "last " : "", absl::StrJoin(wins, ", "));
 }
 
+std::string DescribeProvenLead(const Series& series, const BreakEven& break_even) {
+  if (break_even.lead_changes() > 1) return DescribeWins(series, break_even);
+  if (const ProblemResult* from = break_even.gpu_from) {
+    return absl::StrCat(
+        from == break_even.raced.front() ? "always" : LeadFrom(series, *from),
+        break_even.late_ties > 0 ? ", except for " + FormatCount(break_even.late_ties, "tie") : "");
+  }
+  if (break_even.lead_changes() == 1)
+    return "up to " + series.Place(*break_even.stretches.front().last);
+  if (!break_even.unproven.empty()) return "never clearly";
+  if (break_even.stretches.empty()) return "too close to call";
+  return break_even.late_ties == 0 ? "never" : "never clearly";
+}
+
 std::string DescribeRaces(const Series& series) {
   std::vector<std::string> clauses;
   for (const BreakEven& break_even : FindBreakEvens(series)) {
-    clauses.push_back(absl::StrCat(Capitalized(Whereabouts(break_even.scenario)), ": ",
-                                   DescribeBreakEven(series, break_even),
-                                   RepaidIn(break_even.calls_to_repay)));
+    clauses.push_back(
+        absl::StrCat(Capitalized(Whereabouts(break_even.scenario)), ": ",
+                     DescribeBreakEven(series, break_even, RepaidIn(break_even.calls_to_repay))));
   }
   return absl::StrJoin(clauses, ". ");
 }
@@ -253,23 +267,17 @@ std::vector<Fact> ConclusionsOf(const DeviceResults& device) {
   return facts;
 }
 
-std::string DescribeBreakEven(const Series& series, const BreakEven& break_even) {
+std::string DescribeBreakEven(const Series& series, const BreakEven& break_even,
+                              const std::string& repaid) {
   if (break_even.raced.empty()) return "";
-  if (break_even.stretches.empty()) return "too close to call";
-  const ProblemResult* from = break_even.gpu_from;
-  if (break_even.lead_changes() > 1) {
-    return absl::StrCat(DescribeWins(series, break_even), "; the lead changes ",
-                        break_even.lead_changes(), " times");
+  std::string text = DescribeProvenLead(series, break_even) + repaid;
+  if (const Results& unproven = break_even.unproven; !unproven.empty()) {
+    absl::StrAppend(&text, "; ",
+                    unproven.size() == 1 ? "unproven at "
+                                         : absl::StrCat(unproven.size(), " unproven leads from "),
+                    series.Place(*unproven.front()));
   }
-  if (from != nullptr) {
-    return absl::StrCat(
-        from == break_even.raced.front() ? "always" : LeadFrom(series, *from),
-        break_even.late_ties > 0 ? ", except for " + FormatCount(break_even.late_ties, "tie") : "");
-  }
-  if (break_even.lead_changes() == 1)
-    return "up to " + series.Place(*break_even.stretches.front().last);
-  const bool all_lost = break_even.late_ties == 0;
-  return all_lost ? "never" : "never clearly";
+  return text;
 }
 
 std::string DescribeTally(const std::map<Bound, int>& counts) {

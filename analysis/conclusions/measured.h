@@ -17,8 +17,10 @@ std::vector<Fact> FindingsOf(const ProblemResult& result);
 // The answers that many problems give together.
 std::vector<Fact> ConclusionsOf(const DeviceResults& device);
 
-// Where along a series the GPU wins: `always`, `never`, `from 16384`. Empty with no race.
-std::string DescribeBreakEven(const Series& series, const BreakEven& break_even);
+// Where along a series the GPU wins: `always`, `never`, `from 16384`, then `repaid`, and then the
+// leads that are unproven. Empty with no race.
+std::string DescribeBreakEven(const Series& series, const BreakEven& break_even,
+                              const std::string& repaid);
 
 // `Of 31 problems: 6 latency-bound, 25 memory-bandwidth-bound.`
 std::string DescribeTally(const std::map<Bound, int>& counts);

@@ -51,20 +51,24 @@ BreakEven FindBreakEven(const Series& series, pb::Scenario scenario) {
     const Race* race = result->FindRace(scenario);
     if (race == nullptr) continue;
     break_even.raced.push_back(result);
+    if (race->awaits_measured_plan) break_even.unproven.push_back(result);
     if (race->winner == Winner::kUndecided) continue;
     if (stretches.empty() || stretches.back().winner != race->winner)
       stretches.push_back({race->winner, result, result});
     stretches.back().last = result;
   }
   const Results& raced = break_even.raced;
+  const auto is_decided = [&](const ProblemResult* result) {
+    return result->FindRace(scenario)->winner != Winner::kUndecided;
+  };
   const auto is_tie = [&](const ProblemResult* result) {
-    return result->FindRace(scenario)->winner == Winner::kUndecided;
+    return !is_decided(result) && !result->FindRace(scenario)->awaits_measured_plan;
   };
   auto from = raced.begin();
   if (!stretches.empty() && stretches.back().winner == Winner::kGpu) {
     from = std::find(raced.begin(), raced.end(), stretches.back().first);
-    const auto run = std::adjacent_find(from, raced.end(),
-                                        [&](auto* a, auto* b) { return !is_tie(a) && !is_tie(b); });
+    const auto run = std::adjacent_find(
+        from, raced.end(), [&](auto* a, auto* b) { return is_decided(a) && is_decided(b); });
     if (run != raced.end()) from = run;
     break_even.gpu_from = *from;
     break_even.calls_to_repay = (*from)->FindRace(scenario)->calls_to_repay;

@@ -36,7 +36,8 @@ struct BreakEven {
   // ties, as at a prime, begins no lead if a run of wins follows. Null when it does not end ahead.
   const ProblemResult* gpu_from = nullptr;
   std::optional<int64_t> calls_to_repay;  // The set-up, where that lead begins.
-  int late_ties = 0;  // Undecided points after gpu_from, or without it, all of them.
+  int late_ties = 0;                      // Ties after gpu_from, or without it, all of them.
+  Results unproven;  // Where the GPU leads, but a better plan for the CPU could catch up.
 
   int lead_changes() const {
     return stretches.empty() ? 0 : static_cast<int>(stretches.size()) - 1;

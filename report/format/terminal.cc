@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
+#include <numeric>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
 #include "core/base/text.h"
@@ -33,6 +34,44 @@ std::vector<std::string> Words(absl::string_view text) {
   return words;
 }
 
+// At least one line. A word that is too long for a line stands alone on it.
+std::vector<std::string> Wrap(absl::string_view text, size_t first_width, size_t width) {
+  std::vector<std::string> lines(1);
+  for (const std::string& word : Words(text)) {
+    const size_t room = lines.size() == 1 ? first_width : width;
+    if (!lines.back().empty() && lines.back().size() + 1 + word.size() > room) lines.emplace_back();
+    absl::StrAppend(&lines.back(), lines.back().empty() ? "" : " ", word);
+  }
+  return lines;
+}
+
+// The widest columns of text give way until the table fits. The first column never does, and if the
+// table cannot fit, none does.
+std::vector<size_t> FitColumns(const std::vector<TerminalWriter::Row>& rows,
+                               absl::string_view alignment, size_t width) {
+  std::vector<size_t> full(alignment.size());
+  std::vector<size_t> least(alignment.size(), kNarrowestWrap);
+  for (const TerminalWriter::Row& row : rows) {
+    for (size_t i = 0; i < full.size(); ++i) {
+      full[i] = std::max(full[i], row[i].size());
+      if (i + 1 == full.size()) continue;
+      for (const std::string& word : Words(row[i])) least[i] = std::max(least[i], word.size());
+    }
+  }
+  std::vector<size_t> widths = full;
+  while (std::reduce(widths.begin(), widths.end()) + 2 * widths.size() > width + 2) {
+    size_t* widest = nullptr;
+    for (size_t i = 1; i < widths.size(); ++i) {
+      if (alignment[i] == 'l' && widths[i] > least[i] &&
+          (widest == nullptr || widths[i] >= *widest))
+        widest = &widths[i];
+    }
+    if (widest == nullptr) return full;
+    --*widest;
+  }
+  return widths;
+}
+
 }  // namespace
 
 std::string TerminalWriter::Bold(absl::string_view text) const {
@@ -42,19 +81,15 @@ std::string TerminalWriter::Bold(absl::string_view text) const {
 
 void TerminalWriter::Paragraph(absl::string_view lead, absl::string_view text, size_t indent) {
   text_ += Bold(lead);
-  size_t column = lead.size();
-  bool line_is_fresh = true;
-  for (const std::string& word : Words(Printable(text))) {
-    if (!line_is_fresh && column + 1 + word.size() > static_cast<size_t>(style_.width)) {
-      absl::StrAppend(&text_, "\n", std::string(indent, ' '));
-      column = indent;
-      line_is_fresh = true;
-    }
-    absl::StrAppend(&text_, line_is_fresh ? "" : " ", word);
-    column += word.size() + (line_is_fresh ? 0 : 1);
-    line_is_fresh = false;
-  }
-  text_ += '\n';
+  Continue(text, lead.size(), indent);
+}
+
+void TerminalWriter::Continue(absl::string_view text, size_t column, size_t indent) {
+  const auto room_after = [&](size_t used) { return std::max<size_t>(style_.width, used) - used; };
+  absl::StrAppend(&text_,
+                  absl::StrJoin(Wrap(Printable(text), room_after(column), room_after(indent)),
+                                "\n" + std::string(indent, ' ')),
+                  "\n");
 }
 
 void TerminalWriter::Labelled(absl::string_view label, absl::string_view text, size_t indent) {
@@ -74,34 +109,28 @@ void TerminalWriter::Gap() {
 }
 
 void TerminalWriter::Table(const std::vector<Row>& rows, absl::string_view alignment) {
-  std::vector<size_t> widths(alignment.size());
-  const auto width = static_cast<size_t>(style_.width);
+  const std::vector<size_t> widths = FitColumns(rows, alignment, style_.width);
   for (const Row& row : rows) {
-    for (size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  const auto wrap = [&](const std::string& lead, const std::string& text) {
-    const TerminalStyle style = std::exchange(style_, {style_.width, false});
-    Paragraph(lead, text, lead.size());
-    style_ = style;
-  };
-  for (const Row& row : rows) {
-    std::string line;
+    std::vector<std::vector<std::string>> cells;
+    size_t height = 1;
     for (size_t i = 0; i < widths.size(); ++i) {
-      const std::string padding(widths[i] - row[i].size(), ' ');
-      absl::StrAppend(&line, alignment[i] == 'r' ? padding + row[i] : row[i] + padding, "  ");
+      cells.push_back(row[i].size() > widths[i] ? Wrap(row[i], widths[i], widths[i])
+                                                : std::vector{row[i]});
+      height = std::max(height, cells.back().size());
     }
-    absl::StripTrailingAsciiWhitespace(&line);
-    const size_t last_start = line.size() - row[widths.size() - 1].size();
-    if (&row == &rows.front()) {
-      Heading(line);
-    } else if (alignment.back() == 'l' && line.size() > width &&
-               last_start + kNarrowestWrap <= width) {
-      wrap(line.substr(0, last_start), row[widths.size() - 1]);
-    } else {
-      Line(line);
+    for (size_t down = 0; down < height; ++down) {
+      std::string line;
+      for (size_t i = 0; i < widths.size(); ++i) {
+        const std::string text = down < cells[i].size() ? cells[i][down] : "";
+        const std::string padding(widths[i] - std::min(widths[i], text.size()), ' ');
+        absl::StrAppend(&line, alignment[i] == 'r' ? padding + text : text + padding, "  ");
+      }
+      absl::StripTrailingAsciiWhitespace(&line);
+      &row == &rows.front() ? Heading(line) : Line(line);
     }
     if (&row != &rows.front() && row.size() > widths.size() && row.back() != "-") {
-      wrap("    ", row.back());
+      text_ += "    ";
+      Continue(row.back(), 4, 4);
     }
   }
 }

@@ -33,13 +33,15 @@ class TerminalWriter {
   void Heading(absl::string_view text);
   void Gap();
 
-  // `alignment` has an `l` or an `r` for each column. The first row is the header. A last column of
-  // text is wrapped. Cells beyond the columns go under their row, as sentences.
+  // `alignment` has an `l` or an `r` for each column. The first row is the header. Columns of text
+  // are wrapped to fit. Cells beyond the columns go under their row, as sentences.
   void Table(const std::vector<Row>& rows, absl::string_view alignment);
 
   const std::string& text() const { return text_; }
 
  private:
+  // Wraps text on a line that has reached `column`.
+  void Continue(absl::string_view text, size_t column, size_t indent);
   std::string Bold(absl::string_view text) const;
 
   TerminalStyle style_;

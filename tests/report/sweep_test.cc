@@ -83,18 +83,27 @@ TEST(Conclusions, KeepUnlikeDevicesApart) {
               SizeIs(3));
 }
 
-// A letter for each size from 1 up: the GPU wins, the CPU wins, or a tie.
-std::pair<int64_t, std::string> BreakEvenOf(const std::string& winners) {
+struct Outcome {
+  int64_t gpu_from;  // Or 0.
+  int late_ties;
+  size_t unproven;
+  std::string words;
+};
+
+// A letter for each size from 1 up: the GPU wins, the CPU wins, a tie, or an unproven lead.
+Outcome BreakEvenOf(const std::string& winners) {
   std::vector<ProblemResult> results(winners.size());
   Series series;
   for (size_t i = 0; i < winners.size(); ++i) {
-    const auto winner = static_cast<Winner>(std::string("gc=").find(winners[i]));
+    const bool unproven = winners[i] == '?';
+    const auto winner = static_cast<Winner>(std::string("gc=").find(unproven ? '=' : winners[i]));
     results[i].problem.shape = {static_cast<int64_t>(i + 1)};
-    results[i].cpu = CpuComparison{.races = {{.winner = winner}}};
+    results[i].cpu = CpuComparison{.races = {{.winner = winner, .awaits_measured_plan = unproven}}};
     series.points.push_back(&results[i]);
   }
   const BreakEven found = FindBreakEven(series, pb::SCENARIO_RESIDENT);
-  return {found.gpu_from ? found.gpu_from->problem.shape[0] : 0, DescribeBreakEven(series, found)};
+  return {found.gpu_from ? found.gpu_from->problem.shape[0] : 0, found.late_ties,
+          found.unproven.size(), DescribeBreakEven(series, found, "")};
 }
 
 TEST(BreakEvens, ClaimNoMoreThanTheRacesShow) {
@@ -111,9 +120,25 @@ TEST(BreakEvens, ClaimNoMoreThanTheRacesShow) {
                                       {"==", 0},
                                       {"cgc", 0},
                                       {"cggcg", 5}}) {
-    const auto [size, words] = BreakEvenOf(winners);
-    EXPECT_EQ(size, from) << winners;
-    wording.push_back(winners + (": " + words));
+    const Outcome outcome = BreakEvenOf(winners);
+    EXPECT_EQ(outcome.gpu_from, from) << winners;
+    wording.push_back(winners + (": " + outcome.words));
+  }
+  ExpectWording(wording);
+}
+
+TEST(BreakEvens, CountAnUnprovenLeadAsNeitherAWinNorATie) {
+  std::vector<std::string> wording;
+  for (const auto& [winners, from, ties] : {std::tuple{"g?c?", 0, 0},
+                                            {"c??gg", 4, 0},
+                                            {"gg?=", 1, 1},
+                                            {"cc?", 0, 0},
+                                            {"??????", 0, 0}}) {
+    const Outcome outcome = BreakEvenOf(winners);
+    EXPECT_EQ(outcome.gpu_from, from) << winners;
+    EXPECT_EQ(outcome.late_ties, ties) << winners;
+    EXPECT_EQ(outcome.unproven, std::ranges::count(std::string_view(winners), '?')) << winners;
+    wording.push_back(winners + (": " + outcome.words));
   }
   ExpectWording(wording);
 }

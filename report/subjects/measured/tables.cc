@@ -225,8 +225,8 @@ Table BreakEvenTable(const DeviceResults& device, Axis axis) {
     columns.push_back({Whereabouts(scenario), 'l', [scenario](const NamedSeries& n) {
                          const BreakEven break_even = FindBreakEven(*n.series, scenario);
                          const std::optional<int64_t> calls = break_even.calls_to_repay;
-                         return Cell{absl::StrCat(Terse(DescribeBreakEven(*n.series, break_even)),
-                                                  calls ? absl::StrCat(" (", *calls, ")") : "")};
+                         return Cell{Terse(DescribeBreakEven(
+                             *n.series, break_even, calls ? absl::StrCat(" (", *calls, ")") : ""))};
                        }});
   }
   return Tabulate(
@@ -238,7 +238,8 @@ Table BreakEvenTable(const DeviceResults& device, Axis axis) {
                                ". Where FFTW had no time for a full search, the GPU must lead by ",
                                FormatRatio(threshold::kPlanInPartsHandicap), " to ",
                                FormatRatio(threshold::kEstimatedPlanHandicapInSeveralAxes),
-                               ", depending on the plan. ", kGapNote)},
+                               ", depending on the plan, and a smaller lead is called unproven. ",
+                               kGapNote)},
       Pointers(all), columns);
 }
 
