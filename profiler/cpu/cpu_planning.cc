@@ -173,8 +173,10 @@ absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, std::byte* input, st
 
 void SearchAhead(const Problem& problem, int threads, double limit_s) {
   const PlanOptions options{.threads = threads, .time_limit_s = limit_s, .searches_alone = true};
-  if (!IsLong(problem) || !HasParts(problem) || problem.convolves || !CanSearch(options)) return;
-  // Only the pages of the part that is searched are ever touched.
+  if (!IsLong(problem) || !HasParts(problem) || !IsPacked(problem) || problem.convolves ||
+      !CanSearch(options))
+    return;
+  // The data is packed, so only the few pages of the part that is searched are touched.
   if (const absl::StatusOr<HostData> data = HostData::Allocate(problem, 1); data.ok())
     MeasuredWholeOrInParts(problem, data->input(), data->output(), options).IgnoreError();
 }

@@ -36,8 +36,8 @@ inline absl::StatusOr<BestPlan> PlanWithin(const Problem& problem, HostData& dat
                     {.threads = threads, .time_limit_s = limit_s, .may_copy = true});
 }
 
-// For a batch of long 1-D transforms, makes those searches of PlanWithin that need only one thread.
-// FFTW then knows their outcome for the rest of the process, even if they ran out of time.
+// For a packed batch of long 1-D transforms, makes those searches of PlanWithin that need only one
+// thread. FFTW then knows their outcome for the rest of the process, even if they ran out of time.
 void SearchAhead(const Problem& problem, int threads, double limit_s);
 
 // Loads what earlier runs learnt on this CPU.

@@ -103,7 +103,7 @@ TEST(PlanWithin, MeasuresPartsOfWhatIsTooLargeAndOtherwiseSaysThatItEstimated) {
   EXPECT_EQ(single.effort(), pb::FftwPlan::EFFORT_ESTIMATE);
 }
 
-TEST(SearchAhead, FindsThePlanOfARaceUnlessThatNeedsSeveralThreads) {
+TEST(SearchAhead, FindsThePlanOfARaceForPackedDataAndOneThread) {
   if (!LibraryTimesPlans(Planning::kMeasure)) GTEST_SKIP() << "this FFTW has no cycle counter";
   const auto is_known_after = [](const char* spelling, int threads) {
     constexpr double kLimitS = 20;
@@ -115,6 +115,7 @@ TEST(SearchAhead, FindsThePlanOfARaceUnlessThatNeedsSeveralThreads) {
   // Transforms of an odd length are planned in pairs, which keeps them aligned.
   EXPECT_TRUE(is_known_after("c2c-f32-78125-b16", 2));
   EXPECT_FALSE(is_known_after("r2c-f32-65536-b2", 3));
+  EXPECT_FALSE(is_known_after("c2c-f64-65536-b16-od65600", 2));
 }
 
 TEST(BackendLink, AnswersTheRequestThatFollowsPlanningAhead) {
