@@ -83,7 +83,7 @@ TEST(Conclusions, KeepUnlikeDevicesApart) {
               SizeIs(3));
 }
 
-struct Outcome {
+struct BreakEvenSummary {
   int64_t gpu_from;  // Or 0.
   int late_ties;
   size_t unproven;
@@ -91,7 +91,7 @@ struct Outcome {
 };
 
 // A letter for each size from 1 up: the GPU wins, the CPU wins, a tie, or an unproven lead.
-Outcome BreakEvenOf(const std::string& winners) {
+BreakEvenSummary BreakEvenOf(const std::string& winners) {
   std::vector<ProblemResult> results(winners.size());
   Series series;
   for (size_t i = 0; i < winners.size(); ++i) {
@@ -120,9 +120,9 @@ TEST(BreakEvens, ClaimNoMoreThanTheRacesShow) {
                                       {"==", 0},
                                       {"cgc", 0},
                                       {"cggcg", 5}}) {
-    const Outcome outcome = BreakEvenOf(winners);
-    EXPECT_EQ(outcome.gpu_from, from) << winners;
-    wording.push_back(winners + (": " + outcome.words));
+    const BreakEvenSummary summary = BreakEvenOf(winners);
+    EXPECT_EQ(summary.gpu_from, from) << winners;
+    wording.push_back(winners + (": " + summary.words));
   }
   ExpectWording(wording);
 }
@@ -134,11 +134,11 @@ TEST(BreakEvens, CountAnUnprovenLeadAsNeitherAWinNorATie) {
                                             {"gg?=", 1, 1},
                                             {"cc?", 0, 0},
                                             {"??????", 0, 0}}) {
-    const Outcome outcome = BreakEvenOf(winners);
-    EXPECT_EQ(outcome.gpu_from, from) << winners;
-    EXPECT_EQ(outcome.late_ties, ties) << winners;
-    EXPECT_EQ(outcome.unproven, std::ranges::count(std::string_view(winners), '?')) << winners;
-    wording.push_back(winners + (": " + outcome.words));
+    const BreakEvenSummary summary = BreakEvenOf(winners);
+    EXPECT_EQ(summary.gpu_from, from) << winners;
+    EXPECT_EQ(summary.late_ties, ties) << winners;
+    EXPECT_EQ(summary.unproven, std::ranges::count(std::string_view(winners), '?')) << winners;
+    wording.push_back(winners + (": " + summary.words));
   }
   ExpectWording(wording);
 }
